@@ -1,0 +1,30 @@
+import tailwindcss from '@tailwindcss/vite'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+export default defineConfig({
+  main: {
+    build: {
+      target: 'node20.19',
+      rolldownOptions: {
+        input: {
+          desktop: 'src-main/desktop/main.ts',
+          cli: 'src-main/cli/main.ts',
+          worker: 'src-main/engine/workers/main.ts',
+        },
+      },
+    },
+  },
+  preload: {
+    // A sandboxed preload cannot load modules, so it is one CommonJS file.
+    build: {
+      externalizeDeps: false,
+      rolldownOptions: { input: { index: 'src-preload/index.ts' }, output: { format: 'cjs' } },
+    },
+  },
+  renderer: {
+    root: 'src-renderer',
+    plugins: [react(), tailwindcss()],
+    build: { minify: true, rolldownOptions: { input: 'src-renderer/index.html' } },
+  },
+})

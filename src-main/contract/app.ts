@@ -1,0 +1,25 @@
+import type { DshInstance } from './dsh.ts'
+
+export interface Pairing {
+  readonly id: string
+  readonly dshHome: string
+  readonly createdAt: number
+}
+
+export interface AppStatus {
+  readonly version: string
+  readonly dataFolder: string
+  /** Where pairing will look for DSH. */
+  readonly dshHome: string
+  readonly pairings: readonly Pairing[]
+  readonly attached: readonly DshInstance[]
+}
+
+export interface PairResult {
+  readonly pairing: Pairing
+  readonly profiles: readonly { readonly name: string; readonly installed: boolean; readonly problem?: string }[]
+  /** Programs that are not on PATH. */
+  readonly missing: readonly ('dsh' | 'pnpm')[]
+  /** Shell lines that install the plugin where Turnback could not. */
+  readonly manualSteps: readonly string[]
+}

@@ -1,0 +1,63 @@
+import type { Turn } from './history.ts'
+import type { RestoreRecord } from './plan.ts'
+
+/** Raised when one side can no longer talk to the other. Added fields and routes do not raise it. */
+export const PROTOCOL_VERSION = 1
+
+/** `$DSH_HOME/turnback/pairing.json`. Only the app writes it, so the plugin may run what it names. */
+export interface PairingFile {
+  readonly token: string
+  /** Holds `link.json` while the app runs, and `quit` after the user chose Quit. */
+  readonly dataFolder: string
+  /** Starts the app in the background. */
+  readonly launch: {
+    readonly command: string
+    readonly args: readonly string[]
+    readonly env: Readonly<Record<string, string>>
+  }
+  /** The `turnWaitMs` setting, which the plugin needs before the app answers. */
+  readonly turnWaitMs: number
+}
+
+/** `link.json` in the data folder. */
+export interface LinkFile {
+  readonly url: string
+  readonly token: string
+  readonly pid: number
+}
+
+/** A pairing code is `TB-<port>-<secret>`. The secret is the bearer token of one `pairings/redeem` call. */
+export const PAIRING_CODE = /^TB-(\d{1,5})-([\w-]{20,})$/
+
+/** One running DSH process, for as long as it holds its command stream. */
+export interface DshInstance {
+  readonly id: string
+  /** Its `DSH_HOME`, taken from its pairing. */
+  readonly home: string
+  readonly canBranch: boolean
+}
+
+/**
+ * What the app asks of the plugin on `GET /v1/dsh/commands?instance=ID&canBranch=true|false`, a stream of
+ * server-sent events that each hold a `DshCommand`. The plugin answers through `dsh/reply`.
+ */
+export interface DshCommands {
+  /** The sessions whose agents are working, subagents included. */
+  activity: { input: Record<string, never>; output: { working: { session: string; folder: string }[] } }
+  /** Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing. */
+  branch: { input: { session: string; turn: number; branch: string }; output: { title: string; prompt: string } }
+  /** Shows a session in DSH's page, and puts `prompt` in its composer if that is empty. */
+  open: { input: { session: string; prompt: string }; output: null }
+}
+
+export type DshCommand = {
+  [Name in keyof DshCommands]: { readonly id: string; readonly name: Name; readonly input: DshCommands[Name]['input'] }
+}[keyof DshCommands]
+
+export interface SessionPoints {
+  readonly workspace: string
+  /** Inherited turns first, then its own. */
+  readonly turns: readonly Turn[]
+  /** The rewind that made this session, until it is undone. */
+  readonly rewind: RestoreRecord | null
+}

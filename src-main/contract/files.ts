@@ -1,0 +1,92 @@
+/** Why a snapshot does not know a path. */
+export type UnknownReason =
+  /** Version-control data, the store, DSH's home or Turnback's own temporary file. */
+  | 'internal'
+  /** Matched by `.turnbackignore`, `.filesnapignore` or the exclude settings. */
+  | 'excluded'
+  /** In a git-ignored, dependency or cache folder. */
+  | 'not-scanned'
+  | 'too-large'
+  /** Git-ignored and over 1 MiB. */
+  | 'ignored-large'
+  | 'unreadable'
+  /** A pipe, socket or device. */
+  | 'special'
+  /** It changed every time it was read. */
+  | 'changing'
+  /** Outside the workspace, and no file tool had touched it yet. */
+  | 'outside'
+
+export interface FileState {
+  readonly kind: 'file'
+  /** SHA-256 of the bytes, in hex. */
+  readonly hash: string
+  readonly size: number
+  readonly mode: number
+  readonly gitIgnored?: true
+}
+
+export interface LinkState {
+  readonly kind: 'link'
+  readonly target: string
+}
+
+export interface FolderState {
+  readonly kind: 'folder'
+  readonly mode: number
+  /** Only some of its children were scanned, so it proves none absent. */
+  readonly partial?: true
+}
+
+export interface UnknownState {
+  readonly kind: 'unknown'
+  readonly reason: UnknownReason
+  /** Size and modification time of a file that was seen but not stored, so that a change to it still shows. */
+  readonly size?: number
+  readonly modified?: number
+}
+
+export type PresentState = FileState | LinkState | FolderState
+export type PathState = PresentState | { readonly kind: 'absent' } | UnknownState
+
+export const isPresent = (state: PathState): state is PresentState =>
+  state.kind !== 'absent' && state.kind !== 'unknown'
+
+export interface UnprotectedPath {
+  readonly path: string
+  readonly reason: UnknownReason
+}
+
+/** `unprotected`: one side is unknown, so the path may have changed in a way that cannot be shown. */
+export type ChangeStatus = 'added' | 'deleted' | 'modified' | 'renamed' | 'unprotected'
+
+export interface Change {
+  readonly path: string
+  readonly status: ChangeStatus
+  /** For a rename: where `before` was. */
+  readonly renamedFrom?: string
+  readonly before: PathState
+  readonly after: PathState
+}
+
+export interface LineCounts {
+  readonly added: number
+  readonly removed: number
+}
+
+export interface ChangeTotals extends LineCounts {
+  readonly files: number
+}
+
+export interface TreeEntry {
+  readonly path: string
+  readonly state: PathState
+}
+
+/** One point at which a path changed. */
+export interface PathVersion {
+  /** The first snapshot that holds this state. */
+  readonly snapshot: string
+  readonly time: number
+  readonly state: PathState
+}

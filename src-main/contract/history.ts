@@ -1,0 +1,110 @@
+import type { UnprotectedPath } from './files.ts'
+import type { RestoreRecord } from './plan.ts'
+
+// Times are milliseconds since the epoch.
+
+/** Stands for the files as they are on disk, wherever a snapshot id is compared. */
+export const NOW = 'now'
+
+export interface Workspace {
+  readonly id: string
+  /** The canonical real path. */
+  readonly path: string
+  readonly name: string
+  readonly sample: boolean
+  readonly missing: boolean
+  readonly lastSnapshotAt: number | null
+}
+
+/** `turn` is "before this turn". `turn-end` and `restored` only bound a diff. */
+export type SnapshotKind = 'manual' | 'baseline' | 'turn' | 'turn-end' | 'rescue' | 'restored'
+
+export interface Snapshot {
+  readonly id: string
+  readonly workspace: string
+  readonly time: number
+  readonly kind: SnapshotKind
+  /** For a turn, the start of its prompt. Empty where there is none. */
+  readonly label: string
+  readonly pinned: boolean
+}
+
+export interface Session {
+  /** DSH's id. */
+  readonly id: string
+  readonly workspace: string
+  readonly title: string
+  readonly createdAt: number
+  /** A branch inherits its parent's turns before `turn`. */
+  readonly parent: { readonly session: string; readonly turn: number } | null
+  /** Its own turns. */
+  readonly turns: number
+}
+
+export type TurnState = 'running' | 'completed' | 'failed' | 'stopped' | 'interrupted'
+
+/** Why a turn has no snapshot. */
+export interface Gap {
+  readonly reason: 'app-unreachable' | 'late' | 'capture-failed' | 'capture-off' | 'not-attached' | 'deleted'
+  readonly detail?: string
+}
+
+export interface Turn {
+  /** The session that ran it, which for an inherited turn is an ancestor. */
+  readonly session: string
+  readonly turn: number
+  /** The first 300 characters of its first real user prompt; empty when it had none. */
+  readonly prompt: string
+  /** What started it: `user`, or DSH's name for another source, such as `subagent-settled`. */
+  readonly trigger: string
+  readonly startedAt: number
+  readonly state: TurnState
+  /** Exactly one of `before` and `gap` is set. */
+  readonly before: string | null
+  readonly gap: Gap | null
+  readonly after: string | null
+}
+
+/** Two points to compare. `to` may be `NOW`. */
+export interface Span {
+  readonly from: string
+  readonly to: string
+}
+
+interface Row {
+  readonly id: string
+  readonly time: number
+  /** The snapshot that restoring this row returns to. */
+  readonly point: Snapshot | null
+  /** The changes this row stands for; null where they are not known. */
+  readonly span: Span | null
+}
+
+export type TimelineRow =
+  | (Row & { readonly kind: 'turn'; readonly turn: Turn })
+  /** A manual or baseline snapshot. Its span is what changed since the snapshot before it. */
+  | (Row & { readonly kind: 'snapshot' })
+  /** A restore, rewind or undo. Its point is the rescue. */
+  | (Row & { readonly kind: 'restore'; readonly restore: RestoreRecord })
+  /** Changes made while no protected turn was running. */
+  | (Row & { readonly kind: 'between' })
+
+export interface Timeline {
+  /** Newest first. */
+  readonly rows: readonly TimelineRow[]
+  readonly sessions: readonly Session[]
+  /** The session whose conversation the files last followed. */
+  readonly currentSession: string | null
+  /** The newest write, which Undo takes back. */
+  readonly lastRestore: RestoreRecord | null
+}
+
+export interface WorkspaceStatus {
+  readonly workspace: Workspace
+  readonly snapshots: number
+  readonly sessions: readonly Session[]
+  /** As of the latest scan. */
+  readonly unprotected: readonly UnprotectedPath[]
+  /** Ignore files that are gone, whose last rules hold until the user confirms their removal. */
+  readonly missingIgnoreFiles: readonly string[]
+}

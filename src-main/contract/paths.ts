@@ -1,0 +1,25 @@
+// A path is relative to its workspace and uses `/` on every system. One outside the workspace is
+// absolute and starts with `/`, on Windows too (`/C:/notes.txt`).
+
+export const isOutside = (path: string): boolean => path.startsWith('/')
+
+/** The workspace itself is the empty path. */
+export const parentOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf('/'), 0))
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
+
+export const childOf = (folder: string, name: string): string => (folder === '' ? name : `${folder}/${name}`)
+
+/** Nearest first, without the workspace itself. */
+export function ancestorsOf(path: string): string[] {
+  const ancestors: string[] = []
+  for (let folder = parentOf(path); folder !== ''; folder = parentOf(folder)) ancestors.push(folder)
+  return ancestors
+}
+
+/** Whether `path` is one of `roots` or lies below one. */
+export const isWithin = (path: string, roots: ReadonlySet<string>): boolean =>
+  roots.size > 0 && (roots.has(path) || ancestorsOf(path).some((folder) => roots.has(folder)))
+
+export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number =>
+  a.path < b.path ? -1 : a.path > b.path ? 1 : 0

@@ -1,0 +1,135 @@
+import type { PathState, PresentState, UnknownReason } from './files.ts'
+import { ancestorsOf, isOutside, isWithin } from './paths.ts'
+
+export interface PlanItem {
+  readonly path: string
+  readonly now: PathState
+  /** What the path becomes. */
+  readonly target: PresentState | { readonly kind: 'absent' }
+  /** The snapshot does not know this path; `target` is the earliest pre-image saved after it. */
+  readonly preImage?: true
+}
+
+export interface SkippedPath {
+  readonly path: string
+  /**
+   * `unknown-then`: the snapshot does not know it. `uncovered-now`: it is not covered today.
+   * `not-empty`: a newer folder holds something that stays. `ignore-file`: a restore never overwrites or deletes one.
+   * `left-out`: the user did not tick it.
+   */
+  readonly reason: 'unknown-then' | 'uncovered-now' | 'not-empty' | 'ignore-file' | 'left-out'
+  readonly cause?: UnknownReason
+}
+
+export type FailureReason =
+  /** The rescue cannot hold what is there now. */
+  | 'no-rescue'
+  /** Something that must stay is in the way. */
+  | 'blocked'
+  | 'changed'
+  | 'damaged'
+  | 'permission'
+  | 'locked'
+  | 'disk-full'
+  | 'vanished'
+  | 'bad-name'
+  | 'cancelled'
+  | 'io'
+
+export interface FailedPath {
+  readonly path: string
+  readonly reason: FailureReason
+  readonly message: string
+}
+
+export type PlanWarning =
+  | { readonly kind: 'git-head-moved'; readonly then: string; readonly now: string }
+  | { readonly kind: 'different-project' }
+
+export type RestoreKind = 'restore' | 'rewind' | 'undo'
+
+export interface Plan {
+  /** The confirmation: single-use, and valid until `expiresAt`. */
+  readonly id: string
+  readonly expiresAt: number
+  readonly kind: RestoreKind
+  readonly workspace: string
+  /** Null for an unprotected turn, of which only the conversation can be rewound. */
+  readonly snapshot: string | null
+  readonly turn: { readonly session: string; readonly turn: number; readonly prompt: string } | null
+  /** Whether an attached DSH can branch the conversation. */
+  readonly canBranch: boolean
+  /** Sorted by path. */
+  readonly items: readonly PlanItem[]
+  /** Left alone by the rules. */
+  readonly skipped: readonly SkippedPath[]
+  /** Held by the snapshot, but impossible to write. They come back as `failed`. */
+  readonly refused: readonly FailedPath[]
+  /** Files and links that already match. */
+  readonly unchanged: number
+  readonly warnings: readonly PlanWarning[]
+}
+
+export interface Selection {
+  /** Paths to leave out, each with everything below it. */
+  readonly exclude?: readonly string[] | undefined
+  /** Paths outside the workspace that the user ticked. */
+  readonly outside?: readonly string[] | undefined
+}
+
+export interface PlanCounts {
+  readonly restored: number
+  readonly deleted: number
+  readonly unchanged: number
+  readonly foldersRemoved: number
+}
+
+export interface RestoreRecord {
+  readonly id: string
+  readonly workspace: string
+  readonly kind: RestoreKind
+  readonly time: number
+  /** Null when only the conversation was rewound. */
+  readonly rescue: string | null
+  /** For a rewind: the session and turn it left, and the branch it made. */
+  readonly rewound: { readonly session: string; readonly turn: number; readonly branch: string } | null
+  /** How many paths it wrote or deleted. */
+  readonly changed: number
+  readonly undone: boolean
+}
+
+export interface RestoreResult {
+  readonly id: string
+  /** Paths written: files, links and folders. */
+  readonly restored: readonly string[]
+  readonly deleted: readonly string[]
+  readonly skipped: readonly SkippedPath[]
+  readonly failed: readonly FailedPath[]
+  readonly rescue: string | null
+  /** The session to show next: a rewind's branch with the full prompt, or the original after its undo. */
+  readonly open: { readonly session: string; readonly prompt: string } | null
+}
+
+/** The items that a selection applies. The preview's live counts and the engine both use it, so they agree. */
+export function selectItems(items: readonly PlanItem[], selection: Selection): PlanItem[] {
+  const excluded = new Set(selection.exclude)
+  const ticked = new Set(selection.outside)
+  const isChosen = ({ path }: PlanItem): boolean => !isWithin(path, excluded) && (!isOutside(path) || ticked.has(path))
+  // Whatever stays on disk keeps the folders above it.
+  const kept = new Set(
+    items.flatMap((item) => (!isChosen(item) && item.now.kind !== 'absent' ? ancestorsOf(item.path) : [])),
+  )
+  return items.filter((item) => isChosen(item) && !(kept.has(item.path) && item.target.kind !== 'folder'))
+}
+
+export function countPlan(plan: Plan, selection: Selection): PlanCounts {
+  const chosen = selectItems(plan.items, selection)
+  const removals = chosen.filter((item) => item.target.kind === 'absent')
+  const foldersRemoved = removals.filter((item) => item.now.kind === 'folder').length
+  return {
+    restored: chosen.length - removals.length,
+    deleted: removals.length - foldersRemoved,
+    unchanged: plan.unchanged,
+    foldersRemoved,
+  }
+}

@@ -1,0 +1,62 @@
+/** Stable codes. Each interface translates them; `message` is the English sentence. */
+export type RefusalCode =
+  // Admission
+  | 'unauthorized'
+  | 'forbidden'
+  | 'bad-request'
+  | 'too-large'
+  | 'unknown-route'
+  | 'update-app'
+  | 'update-plugin'
+  // Things that are not there
+  | 'unknown-workspace'
+  | 'unknown-snapshot'
+  | 'unknown-session'
+  | 'unknown-turn'
+  | 'unknown-path'
+  | 'unknown-pairing'
+  | 'missing-folder'
+  | 'nothing-to-undo'
+  // Captures
+  | 'protected-folder'
+  | 'bad-ignore-file'
+  | 'too-many-files'
+  | 'late'
+  | 'disk-full'
+  // Plans
+  | 'turn-unprotected'
+  | 'plan-expired'
+  | 'plan-stale'
+  | 'agent-working'
+  | 'dsh-not-attached'
+  | 'branch-failed'
+  | 'cancelled'
+  // The app itself
+  | 'bad-settings'
+  | 'store-damaged'
+  | 'store-too-new'
+  | 'content-damaged'
+  | 'app-unreachable'
+  | 'not-paired'
+  | 'internal'
+
+export interface Refusal {
+  readonly code: RefusalCode
+  /** One sentence that names the cause and, where there is one, the fix. */
+  readonly message: string
+  /** The paths the refusal is about, such as those that made a plan stale. */
+  readonly paths?: readonly string[]
+}
+
+export type Reply<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly refusal: Refusal }
+
+/** Carries a refusal up to the edge, where it becomes a reply or an exit code. Any other error is a bug. */
+export class Refused extends Error {
+  readonly refusal: Refusal
+
+  constructor(code: RefusalCode, message: string, paths?: readonly string[]) {
+    super(message)
+    this.name = 'Refused'
+    this.refusal = paths ? { code, message, paths } : { code, message }
+  }
+}

@@ -1,0 +1,30 @@
+import { z } from 'zod'
+import type { AppStatus, PairResult } from '../app.ts'
+import { absolutePath, id, nothing, returns } from './route.ts'
+
+export const appRoutes = {
+  /** Trades a one-time code for an owner's token, which lives only in memory. The window's code is `#code=…`. */
+  'sign-in': returns<{ token: string }>()('code', nothing),
+  /** Refused with `update-app` or `update-plugin` when the protocols differ. */
+  hello: returns<{ protocol: number; version: string }>()(
+    'token',
+    z.object({ protocol: z.int(), version: z.string().max(100) }),
+  ),
+  'app/status': returns<AppStatus>()('token', nothing),
+  /** Installs the plugin in every profile and pairs it. */
+  'pairings/pair': returns<PairResult>()('owner', z.object({ dshHome: absolutePath.optional() })),
+  'pairings/code': returns<{ code: string; expiresAt: number }>()('owner', nothing),
+  /** The app writes the pairing file into `dshHome` itself. */
+  'pairings/redeem': returns<null>()('code', z.object({ dshHome: absolutePath })),
+  'pairings/revoke': returns<null>()('owner', z.object({ pairing: id })),
+  'dsh/reply': returns<null>()(
+    'token',
+    z.object({
+      command: id,
+      reply: z.union([
+        z.object({ ok: z.literal(true), value: z.unknown() }),
+        z.object({ ok: z.literal(false), message: z.string() }),
+      ]),
+    }),
+  ),
+}

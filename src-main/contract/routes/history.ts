@@ -1,0 +1,40 @@
+import { z } from 'zod'
+import type { FileDiff } from '../diff.ts'
+import type { Change, ChangeTotals, UnprotectedPath } from '../files.ts'
+import type { Snapshot, Timeline, Workspace, WorkspaceStatus } from '../history.ts'
+import { absolutePath, id, nothing, path, returns } from './route.ts'
+
+/** A workspace's id, or any spelling of its absolute path. */
+export const workspace = path
+const hash = z.string().regex(/^[0-9a-f]{64}$/)
+const span = z.object({ from: id, to: id })
+
+export const historyRoutes = {
+  capture: returns<{ id: string; unprotected: UnprotectedPath[] }>()(
+    'token',
+    z.object({ workspace: absolutePath, label: z.string().max(1000).optional() }),
+  ),
+  'workspaces/list': returns<{ workspaces: Workspace[] }>()('token', nothing),
+  /** Starts protecting a folder, with a baseline snapshot if it has none. */
+  'workspaces/add': returns<Workspace>()('token', z.object({ path: absolutePath })),
+  /** Records the sample project in a scratch folder, or returns the one already there. */
+  'workspaces/sample': returns<Workspace>()('owner', z.object({ language: z.enum(['en', 'zh']).default('en') })),
+  'workspaces/status': returns<WorkspaceStatus>()('token', z.object({ workspace })),
+  /** Confirms that the missing ignore files are meant to be gone, which drops their rules. */
+  'workspaces/drop-missing-rules': returns<null>()('owner', z.object({ workspace })),
+  /** Newest first. A folder with no history has none. */
+  'snapshots/list': returns<{ snapshots: Snapshot[] }>()('token', z.object({ workspace })),
+  /** With `session`: only that session's turns, inherited ones included. */
+  timeline: returns<Timeline>()('token', z.object({ workspace, session: id.optional() })),
+  /** Line counts are worked out on demand, so ask only for the rows in view. Same order as `spans`. */
+  'timeline/totals': returns<{ totals: ChangeTotals[] }>()(
+    'token',
+    z.object({ workspace, spans: z.array(span).max(200) }),
+  ),
+  /** Sorted by path. A folder is listed only where no listed path lies below it. */
+  changes: returns<{ changes: Change[] }>()('token', span.extend({ workspace })),
+  /** Compares two stored contents; null is a side that does not exist. */
+  diff: returns<FileDiff>()('token', z.object({ before: hash.nullable(), after: hash.nullable() })),
+  /** The changes as one unified diff. */
+  patch: returns<{ patch: string }>()('token', span.extend({ workspace })),
+}

@@ -1,0 +1,25 @@
+import type { z } from 'zod'
+import { appRoutes } from './app.ts'
+import { historyRoutes } from './history.ts'
+import { planRoutes } from './plans.ts'
+import { turnRoutes } from './turns.ts'
+
+/** The routes that need the store and nothing of the server. */
+export const coreRoutes = { ...historyRoutes, ...planRoutes, ...turnRoutes }
+
+/** Each is `POST /v1/<name>` with a JSON body, and answers with a `Reply`. */
+export const routes = { ...coreRoutes, ...appRoutes }
+
+export type RouteName = keyof typeof routes
+export type CoreRouteName = keyof typeof coreRoutes
+
+/** What a client sends. */
+export type Input<Name extends RouteName> = z.input<(typeof routes)[Name]['input']>
+/** What a handler gets, with defaults filled in. */
+export type Parsed<Name extends RouteName> = z.output<(typeof routes)[Name]['input']>
+export type Output<Name extends RouteName> = Exclude<(typeof routes)[Name]['output'], undefined>
+
+/** A handler throws `Refused` to refuse. */
+export type Handlers<Names extends RouteName> = {
+  readonly [Name in Names]: (input: Parsed<Name>) => Promise<Output<Name>>
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod'
+import type { Plan, RestoreResult } from '../plan.ts'
+import { workspace } from './history.ts'
+import { id, path, returns } from './route.ts'
+
+export const planRoutes = {
+  /** `paths` limits the plan to those files and folders. */
+  'plans/restore': returns<Plan>()(
+    'token',
+    z.object({ workspace, snapshot: id, paths: z.array(path).min(1).optional() }),
+  ),
+  /** To before `turn` of `session`, which may have inherited it. */
+  'plans/rewind': returns<Plan>()('token', z.object({ session: id, turn: z.int().positive() })),
+  /** Back to the rescue of `restore`, by default the workspace's newest write. */
+  'plans/undo': returns<Plan>()('token', z.object({ workspace, restore: id.optional() })),
+  /** Repeating a request returns the first one's result and writes nothing. */
+  'plans/apply': returns<RestoreResult>()(
+    'token',
+    z.object({
+      plan: id,
+      exclude: z.array(path).optional(),
+      outside: z.array(path).optional(),
+      files: z.boolean().default(true),
+      /** Only a rewind's plan branches the conversation. */
+      conversation: z.boolean().default(true),
+      /** The DSH process that asks, which then opens the result itself. Without it the app sends `open`. */
+      instance: id.optional(),
+    }),
+  ),
+  /** Stops a plan that is being applied. Paths not yet written come back as failed. */
+  'plans/stop': returns<null>()('token', z.object({ plan: id })),
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod'
+
+const MIB = 1024 * 1024
+
+export const settingsSchema = z.object({
+  /** Names of folders that are never stored, written or deleted. */
+  excludes: z.array(z.string().min(1)).default([]),
+  /** The same for file name endings, with or without the dot. */
+  excludeExtensions: z.array(z.string().min(1)).default([]),
+  maxFileBytes: z
+    .int()
+    .positive()
+    .default(100 * MIB),
+  /** How long a turn waits for its snapshot before it goes on unprotected. */
+  turnWaitMs: z.int().min(100).max(600_000).default(15_000),
+})
+
+export type Settings = z.output<typeof settingsSchema>

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    include: ['{src-main,src-renderer,plugin,scripts}/**/*.test.{ts,tsx}'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    // Importing Electron without this starts a download of its binary.
+    env: { ELECTRON_OVERRIDE_DIST_PATH: 'none' },
+  },
+})
