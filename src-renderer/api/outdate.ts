@@ -1,0 +1,41 @@
+import type { Query, QueryFilters } from '@tanstack/react-query'
+import type { AppEvent } from '../../src-main/contract/events.ts'
+import { NOW } from '../../src-main/contract/history.ts'
+import { queryClient } from './queries.ts'
+
+/** A comparison of two snapshots never changes; one with the files on disk does. */
+const comparesWithNow = ({ queryKey }: Query): boolean => (queryKey[1] as { to?: string } | null)?.to === NOW
+
+async function refetch(filters: QueryFilters): Promise<void> {
+  // Invalidating alone would let a first fetch, begun before the event, pass as fresh.
+  await queryClient.cancelQueries(filters)
+  await queryClient.invalidateQueries(filters)
+}
+
+function filtersFor(event: AppEvent): QueryFilters[] {
+  switch (event.type) {
+    case 'app':
+      return [{ queryKey: ['app/status'] }]
+    case 'workspaces':
+      return [{ queryKey: ['workspaces/list'] }]
+    case 'timeline':
+      return [
+        { queryKey: ['workspaces/list'] },
+        { queryKey: ['timeline', { workspace: event.workspace }] },
+        { queryKey: ['workspaces/status', { workspace: event.workspace }] },
+        { predicate: comparesWithNow },
+      ]
+    case 'progress':
+      return []
+  }
+}
+
+export function outdate(event: AppEvent): void {
+  for (const filters of filtersFor(event)) void refetch(filters)
+}
+
+/** Whatever happened while the stream was down went unheard. */
+export const outdateAll = (): void => void refetch({})
+
+/** Edits made in another program send no event, so coming back to the window looks again. */
+export const outdateNow = (): void => void refetch({ predicate: comparesWithNow })

@@ -1,0 +1,31 @@
+import {
+  QueryClient,
+  skipToken,
+  useMutation,
+  useQuery,
+  type UseMutationResult,
+  type UseQueryResult,
+} from '@tanstack/react-query'
+import type { Input, Output, RouteName } from '../../src-main/contract/routes/index.ts'
+import { call } from './client.ts'
+
+// Events say when an answer is out of date, so nothing expires by age. Loopback works with the network off.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { staleTime: Infinity, gcTime: 30_000, retry: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+})
+
+/** Reads a route, and again whenever an event outdates it. A null input asks nothing. */
+export function useRoute<Name extends RouteName>(name: Name, input: Input<Name> | null): UseQueryResult<Output<Name>> {
+  return useQuery({
+    queryKey: [name, input],
+    queryFn: input === null ? skipToken : ({ signal }) => call(name, input, { signal }),
+  })
+}
+
+/** A route that the user sets off, with its pending and error states. */
+export function useAction<Name extends RouteName>(name: Name): UseMutationResult<Output<Name>, Error, Input<Name>> {
+  return useMutation({ mutationFn: (input: Input<Name>) => call(name, input) })
+}

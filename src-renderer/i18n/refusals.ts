@@ -1,0 +1,52 @@
+import type { RefusalCode } from '../../src-main/contract/refusal.ts'
+import { refusalOf } from '../api/client.ts'
+import { useLanguage } from './language.ts'
+
+// English needs no dictionary: a refusal's own message is English, and names the particular cause.
+const ZH: Record<RefusalCode, string> = {
+  unauthorized: '此窗口尚未登录。请运行 turnback open。',
+  forbidden: '此窗口无权执行该操作。',
+  'bad-request': '请求无效。',
+  'too-large': '请求过大。',
+  'unknown-route': '当前版本的 Turnback 不支持该操作。',
+  'update-app': '请更新 Turnback。',
+  'update-plugin': '请重新配对以更新 DSH 插件。',
+  'unknown-workspace': '找不到该工作区。',
+  'unknown-snapshot': '找不到该快照。',
+  'unknown-session': '找不到该会话。',
+  'unknown-turn': '找不到该轮次。',
+  'unknown-path': '找不到该路径。',
+  'unknown-pairing': '找不到该配对。',
+  'missing-folder': '文件夹不存在。',
+  'nothing-to-undo': '没有可撤销的操作。',
+  'protected-folder': '该文件夹不能作为工作区。',
+  'bad-ignore-file': '无法读取忽略文件。',
+  'too-many-files': '文件过多，请排除部分文件夹。',
+  late: '快照未能及时完成。',
+  'disk-full': '磁盘已满，请先释放空间。',
+  'turn-unprotected': '该轮次没有快照，无法恢复文件。',
+  'plan-expired': '预览已过期，请重新预览。',
+  'plan-stale': '预览之后文件又有改动，请重新预览。',
+  'agent-working': '智能体正在此文件夹中工作，请先停止它。',
+  'dsh-not-attached': 'DSH 未连接，无法回退对话。',
+  'branch-failed': 'DSH 未能创建对话分支。',
+  cancelled: '已取消。',
+  'bad-settings': '设置文件有误。',
+  'store-damaged': '存储已损坏。',
+  'store-too-new': '存储由更新版本的 Turnback 创建，请更新。',
+  'content-damaged': '存储的内容已损坏。',
+  'app-unreachable': 'Turnback 没有响应。',
+  'not-paired': '尚未与 DSH 配对。',
+  internal: 'Turnback 内部出错。',
+}
+
+export interface Explanation {
+  readonly text: string
+  /** The app's own sentence, where `text` is a translation that lacks its particulars. */
+  readonly detail?: string
+}
+
+export function useExplanation(error: unknown): Explanation {
+  const { code, message } = refusalOf(error)
+  return useLanguage() === 'zh' ? { text: ZH[code], detail: message } : { text: message }
+}

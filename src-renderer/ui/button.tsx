@@ -1,0 +1,57 @@
+import { LoaderCircle, type LucideIcon } from 'lucide-react'
+import type { ComponentProps, ReactNode } from 'react'
+import { Tooltip } from './tooltip.tsx'
+
+const BASE =
+  'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap select-none disabled:opacity-50'
+
+const VARIANTS = {
+  primary: 'bg-accent-solid text-on-solid enabled:hover:brightness-95',
+  danger: 'bg-danger-solid text-on-solid enabled:hover:brightness-95',
+  plain: 'border border-line-strong bg-raised text-ink enabled:hover:bg-hover',
+  quiet: 'text-muted enabled:hover:bg-hover enabled:hover:text-ink aria-pressed:bg-selected aria-pressed:text-accent',
+}
+
+interface ButtonProps extends ComponentProps<'button'> {
+  readonly variant?: keyof typeof VARIANTS
+  readonly icon?: LucideIcon
+  readonly busy?: boolean
+}
+
+export function Button({
+  variant = 'plain',
+  icon: Icon,
+  busy = false,
+  disabled,
+  className = '',
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      disabled={disabled || busy}
+      className={`${BASE} h-7 px-2.5 ${VARIANTS[variant]} ${className}`}
+      {...rest}
+    >
+      {busy ? <LoaderCircle size={14} className="motion-safe:animate-spin" /> : Icon && <Icon size={14} />}
+      {children}
+    </button>
+  )
+}
+
+interface IconButtonProps extends ComponentProps<'button'> {
+  readonly icon: LucideIcon
+  /** Its accessible name and its tooltip. */
+  readonly label: string
+}
+
+export function IconButton({ icon: Icon, label, className = '', ...rest }: IconButtonProps): ReactNode {
+  return (
+    <Tooltip text={label}>
+      <button type="button" aria-label={label} className={`${BASE} size-7 ${VARIANTS.quiet} ${className}`} {...rest}>
+        <Icon size={15} />
+      </button>
+    </Tooltip>
+  )
+}
