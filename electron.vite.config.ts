@@ -11,6 +11,7 @@ export default defineConfig({
           desktop: 'src-main/desktop/main.ts',
           cli: 'src-main/cli/main.ts',
           worker: 'src-main/engine/workers/main.ts',
+          'diff-worker': 'src-main/engine/diff/worker.ts',
         },
       },
     },

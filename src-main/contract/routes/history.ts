@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { FileDiff } from '../diff.ts'
+import { ENCODINGS, type FileDiff } from '../diff.ts'
 import type { Change, ChangeTotals, UnprotectedPath } from '../files.ts'
 import type { Snapshot, Timeline, Workspace, WorkspaceStatus } from '../history.ts'
 import { absolutePath, id, nothing, path, returns } from './route.ts'
@@ -34,7 +34,16 @@ export const historyRoutes = {
   /** Sorted by path. A folder is listed only where no listed path lies below it. */
   changes: returns<{ changes: Change[] }>()('token', span.extend({ workspace })),
   /** Compares two stored contents; null is a side that does not exist. */
-  diff: returns<FileDiff>()('token', z.object({ before: hash.nullable(), after: hash.nullable() })),
+  diff: returns<FileDiff>()(
+    'token',
+    z.object({
+      before: hash.nullable(),
+      after: hash.nullable(),
+      as: z.enum(['text', 'bytes']).default('text'),
+      encoding: z.enum(ENCODINGS).default('utf-8'),
+      ignoreWhitespace: z.boolean().default(false),
+    }),
+  ),
   /** The changes as one unified diff. */
   patch: returns<{ patch: string }>()('token', span.extend({ workspace })),
 }

@@ -1,0 +1,112 @@
+import { LRUCache } from 'lru-cache'
+import type { FileDiff } from '../../contract/diff.ts'
+import type { Change, FileState, LineCounts, PathState } from '../../contract/files.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { Parsed } from '../../contract/routes/index.ts'
+import { Lane } from './lane.ts'
+import { MAX_IMAGE_BYTES, MAX_PATCH_CHARS, MAX_TEXT_BYTES, REMEMBERED_COUNTS } from './limits.ts'
+import { omissionNote, patchEntries, type PatchSide } from './patch.ts'
+
+export interface ContentSource {
+  read(hash: string): Promise<Buffer>
+  sizeOf(hash: string): Promise<number>
+}
+
+const NO_LINES: LineCounts = { added: 0, removed: 0 }
+
+const fileIn = (state: PathState | undefined): FileState | null => (state?.kind === 'file' ? state : null)
+
+/** Compares stored contents off the main thread. */
+export class Differ {
+  readonly #content: ContentSource
+  /** Someone is waiting for each of these, so they never queue behind counts and patches. */
+  readonly #interactive: Lane
+  readonly #bulk: Lane
+  readonly #counts = new LRUCache<string, LineCounts>({ max: REMEMBERED_COUNTS })
+
+  constructor(workerUrl: URL, content: ContentSource) {
+    this.#content = content
+    this.#interactive = new Lane(workerUrl)
+    this.#bulk = new Lane(workerUrl)
+  }
+
+  async diff({ before, after, as, encoding, ignoreWhitespace }: Parsed<'diff'>): Promise<FileDiff> {
+    const sizes = { beforeSize: await this.#sizeOf(before), afterSize: await this.#sizeOf(after) }
+    const limit = as === 'bytes' ? MAX_IMAGE_BYTES : MAX_TEXT_BYTES
+    if (Math.max(sizes.beforeSize ?? 0, sizes.afterSize ?? 0) > limit) return { kind: 'too-large', ...sizes }
+    if (as === 'bytes') return { kind: 'bytes', before: await this.#base64(before), after: await this.#base64(after) }
+    const result = await this.#interactive.run('diff', { encoding, ignoreWhitespace }, () =>
+      Promise.all([this.#read(before), this.#read(after)]),
+    )
+    return typeof result === 'string' ? { kind: result, ...sizes } : result
+  }
+
+  /** Lines of text files only. One file at a time, so that a small turn takes turns with a huge one. */
+  async countLines(changes: readonly Change[]): Promise<LineCounts> {
+    const total = { ...NO_LINES }
+    for (const change of changes) {
+      const { added, removed } = await this.#count(change)
+      total.added += added
+      total.removed += removed
+    }
+    return total
+  }
+
+  /** A unified diff in git's format. Changes that the format cannot hold are named in comments at its top. */
+  async patch(changes: readonly Change[]): Promise<string> {
+    let notes = ''
+    let sections = ''
+    for (const change of changes) {
+      const entries = patchEntries(change)
+      if (typeof entries === 'string') {
+        notes += omissionNote(change.path, entries)
+        continue
+      }
+      for (const entry of entries) {
+        const [before, after] = [fileIn(entry.before?.state), fileIn(entry.after?.state)]
+        // A file that only moved or changed mode needs no content, however large it is.
+        const [old, current] = before && before.hash === after?.hash ? [null, null] : [entry.before, entry.after]
+        const size = (fileIn(old?.state)?.size ?? 0) + (fileIn(current?.state)?.size ?? 0)
+        if (sections.length + size > MAX_PATCH_CHARS) {
+          const message = `The patch would be over ${MAX_PATCH_CHARS / 2 ** 20} MiB; compare two closer snapshots.`
+          throw new Refused('too-large', message, [change.path])
+        }
+        sections += await this.#bulk.run('patch', entry, () => Promise.all([this.#blob(old), this.#blob(current)]))
+      }
+    }
+    return notes + sections
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#interactive.close(), this.#bulk.close()])
+  }
+
+  async #count(change: Change): Promise<LineCounts> {
+    if (change.before.kind === 'unknown' || change.after.kind === 'unknown') return NO_LINES
+    const [before, after] = [fileIn(change.before), fileIn(change.after)]
+    if (before?.hash === after?.hash || Math.max(before?.size ?? 0, after?.size ?? 0) > MAX_TEXT_BYTES) return NO_LINES
+    const key = `${before?.hash} ${after?.hash}`
+    const counts =
+      this.#counts.get(key) ??
+      (await this.#bulk.run('count', null, () => Promise.all([this.#read(before?.hash), this.#read(after?.hash)])))
+    this.#counts.set(key, counts)
+    return counts
+  }
+
+  async #sizeOf(hash: string | null): Promise<number | null> {
+    return hash === null ? null : this.#content.sizeOf(hash)
+  }
+
+  async #base64(hash: string | null): Promise<string | null> {
+    return hash === null ? null : (await this.#content.read(hash)).toString('base64')
+  }
+
+  async #read(hash: string | null | undefined): Promise<Buffer> {
+    return hash ? this.#content.read(hash) : Buffer.alloc(0)
+  }
+
+  /** To git, a link's content is its target. */
+  async #blob(side: PatchSide | null): Promise<Buffer> {
+    return side?.state.kind === 'link' ? Buffer.from(side.state.target) : this.#read(side?.state.hash)
+  }
+}

@@ -1,0 +1,25 @@
+import type { LineCounts } from '../../contract/files.ts'
+import { formatEntry, type PatchEntry } from './patch.ts'
+import { countChangedLines, diffText, type TextOptions } from './text-diff.ts'
+
+/** What the worker can do with a pair of contents. With `passMs` at 0, each takes close to linear time. */
+export const jobs = {
+  diff: (before: Buffer, after: Buffer, options: TextOptions, passMs: number): ReturnType<typeof diffText> =>
+    diffText(before, after, options, passMs),
+  count: (before: Buffer, after: Buffer, _options: null, passMs: number): LineCounts =>
+    countChangedLines(before, after, passMs),
+  patch: (before: Buffer, after: Buffer, entry: PatchEntry, passMs: number): string =>
+    formatEntry(entry, before, after, passMs),
+}
+
+export type JobName = keyof typeof jobs
+export type JobOptions<Name extends JobName> = Parameters<(typeof jobs)[Name]>[2]
+export type JobResult<Name extends JobName> = ReturnType<(typeof jobs)[Name]>
+
+export interface Job {
+  readonly name: JobName
+  readonly before: Uint8Array
+  readonly after: Uint8Array
+  readonly options: JobOptions<JobName>
+  readonly passMs: number
+}

@@ -1,0 +1,28 @@
+const MIB = 1024 * 1024
+
+/** Per side. The window holds both texts several times over while it parses and lays them out. */
+export const MAX_TEXT_BYTES = 10 * MIB
+
+/** Per side. Each line costs about a hundred bytes to compare, however short it is. */
+export const MAX_LINES = 500_000
+
+/** Per side. An image travels as base64 inside JSON, and is then decoded to four bytes a pixel. */
+export const MAX_IMAGE_BYTES = 16 * MIB
+
+/** Per side. Word comparison is quadratic at worst, and text longer than this is generated, not read word by word. */
+export const MAX_WORD_DIFF_CHARS = 10_000
+
+/** A patch is one string inside one JSON reply, and V8 holds no string over 512 MiB. */
+export const MAX_PATCH_CHARS = 200 * MIB
+
+/** For each pass over a file: the smallest diff, the anchored one, the words. Ordinary files need a few ms. */
+export const PASS_TIME_MS = 500
+
+/** The passes stop themselves, so only a stuck worker gets this far. */
+export const JOB_TIME_MS = 15_000
+
+/** An idle worker keeps its heap, and a new one starts in tens of milliseconds. */
+export const IDLE_TIME_MS = 30_000
+
+/** Pairs of contents whose line counts are remembered, at about 250 bytes each. */
+export const REMEMBERED_COUNTS = 20_000

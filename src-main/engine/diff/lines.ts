@@ -1,0 +1,56 @@
+import type { Encoding } from '../../contract/diff.ts'
+
+export interface Lines {
+  /** One per line, equal exactly when the bytes are. Decoded text would hide a change to an invalid byte. */
+  readonly keys: readonly string[]
+  /** The byte offset of each line, then of the end. */
+  readonly offsets: readonly number[]
+}
+
+const isWide = (encoding: Encoding): boolean => encoding === 'utf-16le' || encoding === 'utf-16be'
+
+/** One character per code unit. In every offered encoding, a unit up to 0x20 is never part of a longer character. */
+function codeUnits(content: Buffer, encoding: Encoding): string {
+  if (!isWide(encoding)) return content.toString('latin1')
+  const even = content.subarray(0, content.length - (content.length % 2))
+  return (encoding === 'utf-16be' ? Buffer.from(even).swap16() : even).toString('utf16le')
+}
+
+/** `binary` is content that holds a NUL character. */
+export function splitLines(content: Buffer, encoding: Encoding, maxLines: number): Lines | 'binary' | 'too-large' {
+  const units = codeUnits(content, encoding)
+  if (units.includes('\0')) return 'binary'
+  const width = isWide(encoding) ? 2 : 1
+  const keys: string[] = []
+  const offsets = [0]
+  for (let start = 0; start * width < content.length;) {
+    if (keys.length === maxLines) return 'too-large'
+    const feed = units.indexOf('\n', start)
+    if (feed === -1) {
+      // UTF-16 cut off in the middle of a unit keeps its stray byte, behind a character that no text holds.
+      keys.push(units.slice(start) + (content.length % width === 0 ? '' : `\0${content.at(-1)}`))
+      offsets.push(content.length)
+      break
+    }
+    keys.push(units.slice(start, feed + 1))
+    start = feed + 1
+    offsets.push(start * width)
+  }
+  return { keys, offsets }
+}
+
+/** Line by line, so that an invalid sequence can never swallow a line feed and shift the lines after it. */
+export function decodeLines(content: Buffer, { offsets }: Lines, encoding: Encoding): string[] {
+  const decoder = new TextDecoder(encoding, { ignoreBOM: true })
+  return offsets.slice(1).map((end, line) => decoder.decode(content.subarray(offsets[line], end)))
+}
+
+export function isWellFormed(content: Buffer, encoding: Encoding): boolean {
+  try {
+    new TextDecoder(encoding, { fatal: true }).decode(content)
+    return true
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA') return false
+    throw error
+  }
+}
