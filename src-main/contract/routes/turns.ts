@@ -56,5 +56,6 @@ export const turnRoutes = {
   'turns/start': returns<Turn>()('token', turnReport.extend({ session: sessionReport, instance: id, deadline })),
   /** Saves what is at `path` before a file tool changes it, for the session's newest turn. */
   'turns/pre-image': returns<null>()('token', z.object({ session: id, path: absolutePath, deadline })),
-  'turns/end': returns<Turn>()('token', z.object({ session: id, turn, outcome })),
+  /** Past `deadline` the files may show later work, so the turn gets its outcome but no closing snapshot. */
+  'turns/end': returns<Turn>()('token', z.object({ session: id, turn, outcome, deadline: deadline.optional() })),
 }
