@@ -14,7 +14,7 @@ const noDependencies = {
   },
 }
 
-async function bundle(entry, file, { external, output, minify }) {
+async function bundle(entry, file, { external, output }) {
   await build({
     root,
     configFile: false,
@@ -25,9 +25,8 @@ async function bundle(entry, file, { external, output, minify }) {
     build: {
       target: 'es2023',
       emptyOutDir: false,
-      minify,
       lib: { entry, formats: [output.format], fileName: () => file },
-      rolldownOptions: { external, output },
+      rolldownOptions: { external, output: { ...output, minify: true } },
     },
   })
   return statSync(join(root, 'dist', file)).size
@@ -36,7 +35,6 @@ async function bundle(entry, file, { external, output, minify }) {
 const hostBytes = await bundle('host/index.ts', 'host.js', {
   external: [/^node:/],
   output: { format: 'es' },
-  minify: false,
 })
 const clientBytes = await bundle('client/index.ts', 'client.js', {
   external: ['react', 'react/jsx-runtime', 'react-dom'],
@@ -46,7 +44,6 @@ const clientBytes = await bundle('client/index.ts', 'client.js', {
     postBanner: `window.__ModuleLoader__.load({id:${JSON.stringify(name)},factory(require){const exports={};`,
     postFooter: 'return exports}})',
   },
-  minify: true,
 })
 
 const bytes = hostBytes + clientBytes

@@ -1,1 +1,69 @@
-export function apply(): void {}
+// The host half of the plugin: it joins DSH's hooks, the link to the app and the page's channel.
+import { AppLink } from './app/link.ts'
+import { commandRunner } from './commands.ts'
+import { Dsh } from './dsh/adapter.ts'
+import type { HostContext } from './dsh/types.ts'
+import { pageAnswerer } from './page-calls.ts'
+import { CHANNEL } from './page-contract.ts'
+import { PageFeed } from './page-feed.ts'
+import { SessionSync } from './session-sync.ts'
+import { TurnGuard } from './turn-guard.ts'
+import { TurnNotes } from './turn-notes.ts'
+import { Background } from './waiting.ts'
+
+const RECONNECT_MS = 1000
+const CATCH_UP_MS = 10_000
+/** DSH kills a shutdown that takes five seconds. */
+const LAST_REPORTS_MS = 3000
+
+export const name = 'turnback'
+/** Only what every profile has: asking for a service that is missing fails DSH's start. */
+export const inject = ['agents', 'sessions', 'sessionPersistence', 'fs']
+
+function attach(dsh: Dsh): void {
+  const background = new Background(dsh.warn)
+  const notes = new TurnNotes(dsh.home, dsh.warn)
+  const feed = new PageFeed()
+  const link: AppLink = new AppLink({
+    dshHome: dsh.home,
+    canBranch: () => dsh.canBranch(),
+    onCommand: (json) => background.start(runCommand(json)),
+    onState: (state) => {
+      feed.changed()
+      if (state === 'connected') background.start(sessions.afterConnect())
+    },
+  })
+  const runCommand = commandRunner(dsh, link, feed)
+  const shared = { dsh, link, notes, background, onChange: feed.changed }
+  const guard: TurnGuard = new TurnGuard({ ...shared, sync: (session) => sessions.sync(session) })
+  const sessions = new SessionSync({ ...shared, isReporting: (session, turn) => guard.isReporting(session, turn) })
+
+  // The app is started with DSH, to be ready for the first turn. After that only a turn or a click starts it.
+  const timers = [
+    setTimeout(() => background.start(link.refresh().then(() => link.launch())), RECONNECT_MS).unref(),
+    setInterval(() => void link.refresh(), RECONNECT_MS).unref(),
+    setInterval(() => background.start(sessions.catchUp()), CATCH_UP_MS).unref(),
+  ]
+  dsh.onDispose(async () => {
+    timers.forEach(clearTimeout)
+    feed.changed()
+    await background.finish(AbortSignal.timeout(LAST_REPORTS_MS))
+    link.close()
+  })
+
+  dsh.beforeStep((step) => guard.beforeStep(step))
+  dsh.beforeFileWrite((write) => guard.beforeFileWrite(write))
+  dsh.onSessionChange({
+    turnEnded: (end) => guard.turnEnded(end),
+    renamed: (session) => background.start(sessions.sync(session)),
+  })
+  dsh.servePage(CHANNEL, pageAnswerer({ ...shared, sessions, feed }))
+}
+
+export function apply(ctx: HostContext): void {
+  try {
+    attach(new Dsh(ctx))
+  } catch (error) {
+    console.error('turnback: the plugin could not start, so no turn is protected.', error)
+  }
+}

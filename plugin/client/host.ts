@@ -1,0 +1,89 @@
+import { CHANNEL } from '../host/page-contract.ts'
+import type { LinkState, PageCalls, PageReply } from '../host/page-contract.ts'
+import { cell } from './cell.ts'
+import type { Cell } from './cell.ts'
+import type { DshPage } from './dsh.ts'
+
+const IDLE_POLL_MS = 2000
+/** Long enough for a tab that the user is looking at to take a session that is to be opened. */
+const YIELD_MS = 300
+
+/** Undefined until the host has answered. */
+type SessionProtection = PageCalls['protection']['output'] | undefined
+
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms))
+
+/** The page's view of the plugin's host half. */
+export class Host {
+  readonly link = cell<LinkState>('connecting')
+  readonly #dsh: DshPage
+  readonly #sessions = new Map<string, Pick<Cell<SessionProtection>, 'get' | 'subscribe'>>()
+  /** One for each session on screen. */
+  readonly #reloads = new Set<() => void>()
+
+  constructor(dsh: DshPage) {
+    this.#dsh = dsh
+  }
+
+  /** Never rejects. */
+  async call<Name extends keyof PageCalls>(
+    name: Name,
+    input: PageCalls[Name]['input'],
+    signal?: AbortSignal,
+  ): Promise<PageReply<PageCalls[Name]['output']>> {
+    try {
+      return (await this.#dsh.callHost(CHANNEL, name, input, signal)) as PageReply<PageCalls[Name]['output']>
+    } catch (error) {
+      return { ok: false, refusal: { code: 'dsh-unreachable', message: String(error) } }
+    }
+  }
+
+  /** All of a session's rows share one request, which is repeated on each change while any of them is on screen. */
+  protection(session: string): Pick<Cell<SessionProtection>, 'get' | 'subscribe'> {
+    const known = this.#sessions.get(session)
+    if (known) return known
+    const value = cell<SessionProtection>(undefined)
+    let rows = 0
+    let requests = 0
+    const reload = (): void => {
+      const request = ++requests
+      void this.call('protection', { session }).then((reply) => {
+        if (reply.ok && request === requests) value.set(reply.value)
+      })
+    }
+    const subscribe = (listener: () => void): (() => void) => {
+      const unsubscribe = value.subscribe(listener)
+      if (rows++ === 0) reload()
+      this.#reloads.add(reload)
+      return () => {
+        unsubscribe()
+        if (--rows === 0) this.#reloads.delete(reload)
+      }
+    }
+    const source = { get: value.get, subscribe }
+    this.#sessions.set(session, source)
+    return source
+  }
+
+  async watch(stop: AbortSignal): Promise<void> {
+    let revision: string | undefined
+    while (!stop.aborted) {
+      // A browser allows six connections to a host, so hidden tabs must not each hold one.
+      const isHidden = document.hidden
+      const reply = await this.call('watch', isHidden ? {} : { after: revision }, stop)
+      if (reply.ok) {
+        this.link.set(reply.value.link)
+        if (reply.value.revision !== revision) for (const reload of this.#reloads) reload()
+        revision = reply.value.revision
+        if (reply.value.opening) void this.#takeOpening().catch((error: unknown) => console.error('turnback:', error))
+      }
+      if (isHidden || !reply.ok) await pause(IDLE_POLL_MS)
+    }
+  }
+
+  async #takeOpening(): Promise<void> {
+    if (!document.hasFocus()) await pause(YIELD_MS)
+    const reply = await this.call('take-opening', {})
+    if (reply.ok && reply.value) await this.#dsh.open(reply.value)
+  }
+}

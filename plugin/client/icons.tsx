@@ -1,0 +1,13 @@
+import type { ReactElement } from 'react'
+
+function Icon({ path }: { readonly path: string }): ReactElement {
+  return (
+    <svg className="tb-icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={path} />
+    </svg>
+  )
+}
+
+export const RewindIcon = (): ReactElement => <Icon path="M5.5 2.5l-3 3 3 3M2.5 5.5h7a4 4 0 010 8H6" />
+
+export const WarningIcon = (): ReactElement => <Icon path="M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01" />

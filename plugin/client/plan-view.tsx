@@ -1,0 +1,152 @@
+import { useMemo, useState } from 'react'
+import type { ReactElement, ReactNode } from 'react'
+import { isOutside } from '../../src-main/contract/paths.ts'
+import { countPlan, selectItems } from '../../src-main/contract/plan.ts'
+import type { FailedPath, PlanItem, SkippedPath } from '../../src-main/contract/plan.ts'
+import { Notice } from './notice.tsx'
+import { selectionOf } from './rewind-flow.ts'
+import type { Preview } from './rewind-flow.ts'
+import { isKey } from './strings.ts'
+import type { Key, Translate } from './strings.ts'
+
+const PAGE_ROWS = 200
+
+interface ListProps<Row> {
+  readonly t: Translate
+  readonly label: string
+  readonly rows: readonly Row[]
+  readonly render: (row: Row) => ReactNode
+}
+
+/** A plan can hold a hundred thousand paths, which would freeze DSH's page if all were drawn. */
+function PathList<Row extends { readonly path: string }>({ t, label, rows, render }: ListProps<Row>): ReactElement {
+  const [shown, setShown] = useState(PAGE_ROWS)
+  return (
+    <ul className="tb-list" aria-label={label}>
+      {rows.slice(0, shown).map((row) => (
+        <li key={row.path}>{render(row)}</li>
+      ))}
+      {rows.length > shown && (
+        <li>
+          <button type="button" className="tb-button tb-quiet" onClick={() => setShown(shown + PAGE_ROWS)}>
+            {t('plan.more', { count: rows.length - shown })}
+          </button>
+        </li>
+      )}
+    </ul>
+  )
+}
+
+function reasonRow(path: string, reason: string, detail?: string): ReactElement {
+  return (
+    <div className="tb-row" title={detail}>
+      <span className="tb-path">{path}</span>
+      <span className="tb-reason">{reason}</span>
+    </div>
+  )
+}
+
+export function FailedList(props: { t: Translate; title: Key; paths: readonly FailedPath[] }): ReactElement | null {
+  const { t, paths } = props
+  if (paths.length === 0) return null
+  const label = t(props.title, { count: paths.length })
+  const render = ({ path, reason, message }: FailedPath): ReactElement => {
+    const key = `failed.${reason}`
+    return reasonRow(path, isKey(key) ? t(key) : message, message)
+  }
+  return (
+    <section>
+      <h3 className="tb-heading tb-danger">{label}</h3>
+      <PathList t={t} label={label} rows={paths} render={render} />
+    </section>
+  )
+}
+
+function SkippedList({ t, paths }: { t: Translate; paths: readonly SkippedPath[] }): ReactElement | null {
+  if (paths.length === 0) return null
+  const label = t('plan.skipped', { count: paths.length })
+  const render = ({ path, reason, cause }: SkippedPath): ReactElement =>
+    reasonRow(path, [t(`skipped.${reason}`), cause && t(`unknown.${cause}`)].filter(Boolean).join(' · '))
+  // What the snapshot could not hold is the part of the damage that stays, so it is not folded away.
+  return (
+    <details open={paths.some(({ reason }) => reason === 'unknown-then')}>
+      <summary className="tb-heading">{label}</summary>
+      <PathList t={t} label={label} rows={paths} render={render} />
+    </details>
+  )
+}
+
+function marksOf({ path, now, target, preImage }: PlanItem): Key[] {
+  const isIgnored = [now, target].some((state) => state.kind === 'file' && state.gitIgnored)
+  return [
+    ...(isOutside(path) ? (['mark.outside'] as const) : []),
+    ...(isIgnored ? (['mark.ignored'] as const) : []),
+    ...(preImage ? (['mark.pre-image'] as const) : []),
+  ]
+}
+
+const actionOf = ({ now, target }: PlanItem): 'delete' | 'recreate' | 'restore' =>
+  target.kind === 'absent' ? 'delete' : now.kind === 'absent' ? 'recreate' : 'restore'
+
+interface Props {
+  readonly t: Translate
+  readonly preview: Preview
+  readonly onFlip: (path: string) => void
+}
+
+export function PlanView({ t, preview: { plan, flipped, stage }, onFlip }: Props): ReactElement {
+  const { counts, chosen } = useMemo(() => {
+    const selection = selectionOf({ flipped })
+    return { counts: countPlan(plan, selection), chosen: new Set(selectItems(plan.items, selection)) }
+  }, [plan, flipped])
+
+  const render = (item: PlanItem): ReactElement => {
+    const action = actionOf(item)
+    const isFolder = (action === 'delete' ? item.now : item.target).kind === 'folder'
+    // Another box decides: its folder is unticked, or it is a folder that holds something unticked.
+    const isForced = !chosen.has(item) && flipped.has(item.path) === isOutside(item.path)
+    return (
+      <label className="tb-row" data-chosen={chosen.has(item)}>
+        <input
+          type="checkbox"
+          checked={chosen.has(item)}
+          disabled={stage === 'applying' || (isForced && !flipped.has(item.path))}
+          onChange={() => onFlip(item.path)}
+        />
+        <span className="tb-path">{isFolder ? `${item.path}/` : item.path}</span>
+        {marksOf(item).map((mark) => (
+          <span key={mark} className="tb-mark">
+            {t(mark)}
+          </span>
+        ))}
+        <span className={action === 'delete' ? 'tb-reason tb-danger' : 'tb-reason'}>{t(`action.${action}`)}</span>
+      </label>
+    )
+  }
+
+  const summary = [
+    t('count.restored', { count: counts.restored }),
+    t('count.deleted', { count: counts.deleted }),
+    counts.foldersRemoved > 0 && t('count.folders', { count: counts.foldersRemoved }),
+    t('count.unchanged', { count: counts.unchanged }),
+  ]
+  return (
+    <>
+      {plan.warnings.map(({ kind }) => (
+        <Notice key={kind}>{t(`warning.${kind}`)}</Notice>
+      ))}
+      {plan.items.length > 0 ? (
+        <section>
+          <h3 className="tb-heading" aria-live="polite">
+            {summary.filter(Boolean).join(' · ')}
+          </h3>
+          <PathList t={t} label={t('plan.files')} rows={plan.items} render={render} />
+        </section>
+      ) : (
+        <p className="tb-text">{t('plan.nothing')}</p>
+      )}
+      <FailedList t={t} title="plan.refused" paths={plan.refused} />
+      <SkippedList t={t} paths={plan.skipped} />
+    </>
+  )
+}

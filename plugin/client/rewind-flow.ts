@@ -1,0 +1,91 @@
+import { isOutside } from '../../src-main/contract/paths.ts'
+import type { Plan, RestoreResult, Selection } from '../../src-main/contract/plan.ts'
+import type { Problem } from '../host/page-contract.ts'
+import { cell } from './cell.ts'
+import type { DshPage } from './dsh.ts'
+import type { Host } from './host.ts'
+
+export interface RewindTarget {
+  readonly session: string
+  readonly turn: number
+}
+
+export interface Preview {
+  readonly stage: 'preview' | 'applying'
+  readonly plan: Plan
+  /** The paths whose box the user changed. They are kept when the plan is made again. */
+  readonly flipped: ReadonlySet<string>
+  /** Why the last confirmation did not go through. */
+  readonly problem?: Problem
+}
+
+export type RewindState = RewindTarget &
+  (
+    | { readonly stage: 'planning' }
+    | { readonly stage: 'refused'; readonly problem: Problem }
+    | Preview
+    /** Shown only when there is something to read: a path that failed, or a branch that did not open. */
+    | { readonly stage: 'done'; readonly result: RestoreResult; readonly opened: boolean }
+  )
+
+/** A path in the workspace is ticked to begin with, and one outside it is not. */
+export function selectionOf({ flipped }: Pick<Preview, 'flipped'>): Required<Selection> {
+  const paths = [...flipped]
+  return { exclude: paths.filter((path) => !isOutside(path)), outside: paths.filter(isOutside) }
+}
+
+/** One rewind, from the click to the open branch. */
+export class RewindFlow {
+  readonly state = cell<RewindState | null>(null)
+  readonly #host: Host
+  readonly #dsh: DshPage
+
+  constructor(host: Host, dsh: DshPage) {
+    this.#host = host
+    this.#dsh = dsh
+  }
+
+  async preview({ session, turn }: RewindTarget, earlier?: Pick<Preview, 'flipped' | 'problem'>): Promise<void> {
+    const planning = { session, turn, stage: 'planning' } as const
+    this.state.set(planning)
+    const reply = await this.#host.call('plan', { session, turn })
+    if (this.state.get() !== planning) return
+    this.state.set(
+      reply.ok
+        ? { session, turn, stage: 'preview', plan: reply.value, flipped: new Set(), ...earlier }
+        : { session, turn, stage: 'refused', problem: reply.refusal },
+    )
+  }
+
+  flip(path: string): void {
+    const state = this.state.get()
+    if (state?.stage !== 'preview') return
+    const flipped = new Set(state.flipped)
+    if (!flipped.delete(path)) flipped.add(path)
+    this.state.set({ ...state, flipped })
+  }
+
+  async confirm(): Promise<void> {
+    const state = this.state.get()
+    if (state?.stage !== 'preview') return
+    const { session, turn, plan, flipped } = state
+    this.state.set({ ...state, stage: 'applying', problem: undefined })
+    const indexes = (outside: boolean): number[] =>
+      plan.items.flatMap(({ path }, index) => (flipped.has(path) && isOutside(path) === outside ? [index] : []))
+    const reply = await this.#host.call('apply', { plan: plan.id, unticked: indexes(false), outside: indexes(true) })
+    if (!reply.ok) {
+      const problem = reply.refusal
+      // The rewind may have happened. Confirming the same plan again fetches its result and writes nothing twice.
+      if (problem.code === 'dsh-unreachable') return this.state.set({ ...state, problem })
+      return this.preview(state, { flipped, problem })
+    }
+    const result = reply.value
+    let opened = true
+    if (result.open) await this.#dsh.open(result.open).catch(() => (opened = false))
+    this.state.set(opened && result.failed.length === 0 ? null : { session, turn, stage: 'done', result, opened })
+  }
+
+  close(): void {
+    if (this.state.get()?.stage !== 'applying') this.state.set(null)
+  }
+}

@@ -1,0 +1,78 @@
+import { useState } from 'react'
+import type { ReactElement } from 'react'
+import type { PageReply } from '../host/page-contract.ts'
+import { useCell } from './cell.ts'
+import type { SlotProps } from './dsh.ts'
+import type { Host } from './host.ts'
+import { describeProblem, Notice } from './notice.tsx'
+
+export function SettingsSection({ t, host }: SlotProps & { readonly host: Host }): ReactElement {
+  const link = useCell(host.link)
+  const [code, setCode] = useState('')
+  const [isBusy, setBusy] = useState(false)
+  const [outcome, setOutcome] = useState<{ action: 'pair' | 'connect'; reply: PageReply<null> }>()
+
+  async function run(action: 'pair' | 'connect'): Promise<void> {
+    setBusy(true)
+    setOutcome(undefined)
+    const reply = await (action === 'pair' ? host.call('pair', { code }) : host.call('connect', {}))
+    if (reply.ok) setCode('')
+    setOutcome({ action, reply })
+    setBusy(false)
+  }
+
+  const refusal = outcome?.reply.ok === false ? outcome.reply.refusal : undefined
+  const isSpentCode =
+    outcome?.action === 'pair' && (refusal?.code === 'unauthorized' || refusal?.code === 'not-running')
+  return (
+    <div className="tb-settings">
+      <h2>Turnback</h2>
+      <p className="tb-text">{t('settings.about')}</p>
+      <section>
+        <h3>{t('settings.connection')}</h3>
+        <div className="tb-line">
+          <output className="tb-link" data-link={link}>
+            {t(link === 'connected' || link === 'connecting' ? `link.${link}` : `problem.${link}`)}
+          </output>
+          {link === 'not-running' && (
+            <button
+              type="button"
+              className="tb-button tb-outline"
+              disabled={isBusy}
+              onClick={() => void run('connect')}
+            >
+              {t('settings.start')}
+            </button>
+          )}
+        </div>
+      </section>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault()
+          void run('pair')
+        }}
+      >
+        <h3>
+          <label htmlFor="tb-code">{t('settings.code')}</label>
+        </h3>
+        <p className="tb-text">{t('settings.code-help')}</p>
+        <div className="tb-line">
+          <input
+            id="tb-code"
+            className="tb-input"
+            placeholder="TB-…"
+            autoComplete="off"
+            spellCheck={false}
+            value={code}
+            onChange={(event) => setCode(event.target.value)}
+          />
+          <button type="submit" className="tb-button tb-primary" disabled={isBusy || code.trim() === ''}>
+            {t('settings.pair')}
+          </button>
+        </div>
+      </form>
+      {outcome?.action === 'pair' && outcome.reply.ok && <output className="tb-text">{t('settings.paired')}</output>}
+      {refusal && <Notice>{isSpentCode ? t('settings.code-refused') : describeProblem(t, refusal)}</Notice>}
+    </div>
+  )
+}

@@ -1,0 +1,53 @@
+import type { ReactElement } from 'react'
+import type { Protection } from '../host/page-contract.ts'
+import { useCell } from './cell.ts'
+import type { TurnSlotProps } from './dsh.ts'
+import type { Host } from './host.ts'
+import { RewindIcon, WarningIcon } from './icons.tsx'
+import type { RewindFlow } from './rewind-flow.ts'
+import { isKey } from './strings.ts'
+import type { Translate } from './strings.ts'
+
+export function describeGap(t: Translate, protection: Protection | undefined): string | undefined {
+  if (protection?.state === 'partial') return t('turn.partial')
+  if (protection?.state !== 'unprotected') return undefined
+  const key = `gap.${protection.cause}`
+  const reason = t(isKey(key) ? key : 'gap.capture-failed')
+  return [t('turn.unprotected', { reason }), protection.detail].filter(Boolean).join(' ')
+}
+
+interface Props extends TurnSlotProps {
+  readonly host: Host
+  readonly flow: RewindFlow
+}
+
+export function TurnRow({ host, flow, sessionId, node, t }: Props): ReactElement | null {
+  const { turn } = node.data
+  const turns = useCell(host.protection(sessionId))
+  const link = useCell(host.link)
+  if (turns === null) return null
+  const protection = turns?.[turn]
+  const isUnknown = protection?.state === 'unknown' && link !== 'connected' && link !== 'connecting'
+  const warning = isUnknown ? t('turn.unknown') : describeGap(t, protection)
+  return (
+    <div className="tb-turn" data-turnback-turn={turn} data-protection={protection?.state}>
+      {protection?.state === 'saving' && <span className="tb-saving">{t('turn.saving')}</span>}
+      {warning && (
+        <span className="tb-gap" role="status">
+          <WarningIcon />
+          {warning}
+        </span>
+      )}
+      <button
+        type="button"
+        className="tb-button tb-quiet"
+        aria-label={t('rewind.title', { turn })}
+        title={t('rewind.title', { turn })}
+        onClick={() => void flow.preview({ session: sessionId, turn })}
+      >
+        <RewindIcon />
+        {t('rewind')}
+      </button>
+    </div>
+  )
+}

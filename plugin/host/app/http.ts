@@ -1,0 +1,77 @@
+// Requests to the app. They go to the loopback address alone, and never through a proxy that DSH may be using.
+import { request } from 'node:http'
+import type { IncomingMessage } from 'node:http'
+import { createInterface } from 'node:readline'
+import { text } from 'node:stream/consumers'
+import type { Reply } from '../../../src-main/contract/refusal.ts'
+import type { Input, Output, RouteName } from '../../../src-main/contract/routes/index.ts'
+import { ProblemError } from '../problem.ts'
+
+export interface Address {
+  readonly port: number
+  readonly token: string
+}
+
+function send({ port, token }: Address, path: string, body: unknown, signal: AbortSignal): Promise<IncomingMessage> {
+  const method = body === undefined ? 'GET' : 'POST'
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
+  return new Promise((resolve, reject) => {
+    request({ host: '127.0.0.1', port, path: `/v1/${path}`, method, headers, agent: false, signal }, resolve)
+      .on('error', reject)
+      .end(JSON.stringify(body))
+  })
+}
+
+export const linkLost = (signal: AbortSignal): ProblemError =>
+  signal.aborted
+    ? new ProblemError('not-answering', 'Turnback did not answer in time.')
+    : new ProblemError('not-running', 'Turnback is not running.')
+
+function parseReply<Value>(body: string): Reply<Value> | undefined {
+  try {
+    return JSON.parse(body) as Reply<Value>
+  } catch {
+    return undefined
+  }
+}
+
+export async function post<Name extends RouteName>(
+  address: Address,
+  route: Name,
+  input: Input<Name>,
+  signal: AbortSignal,
+): Promise<Output<Name>> {
+  const body = await send(address, route, input, signal)
+    .then(text)
+    .catch(() => Promise.reject(linkLost(signal)))
+  const reply = parseReply<Output<Name>>(body)
+  if (reply?.ok === true) return reply.value
+  if (typeof reply?.refusal?.message === 'string') throw new ProblemError(reply.refusal.code, reply.refusal.message)
+  throw new ProblemError('internal', 'Turnback sent an answer that the plugin cannot read.')
+}
+
+/** Resolves once the stream of server-sent events is open. It does not keep the process alive. */
+export async function listen(
+  address: Address,
+  path: string,
+  signal: AbortSignal,
+  listeners: { event(data: string): void; closed(): void },
+): Promise<void> {
+  const response = await send(address, path, undefined, signal).catch(() => Promise.reject(linkLost(signal)))
+  if (response.statusCode !== 200) {
+    response.destroy()
+    throw new ProblemError('internal', `Turnback refused the command stream with status ${response.statusCode}.`)
+  }
+  response.socket.unref()
+  response.on('close', listeners.closed)
+  let data: string[] = []
+  createInterface({ input: response, crlfDelay: Infinity })
+    .on('error', listeners.closed)
+    .on('line', (line) => {
+      if (line.startsWith('data:')) data.push(line.slice('data:'.length))
+      if (line !== '' || data.length === 0) return
+      listeners.event(data.join('\n'))
+      data = []
+    })
+  response.on('error', listeners.closed)
+}

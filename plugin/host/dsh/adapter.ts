@@ -1,0 +1,210 @@
+// Every call into DSH's host. It tests for members, never for versions, and lets no error through to DSH.
+import { randomUUID } from 'node:crypto'
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { describeMessages, isSubagent, outcomeOf, turnOf } from './session-log.ts'
+import type { Outcome, SessionLog } from './session-log.ts'
+import type { HostContext, LiveSession, LogEvent, Services, SessionHeader } from './types.ts'
+
+export interface Step {
+  readonly log: () => SessionLog
+  readonly session: string
+  readonly turn: number
+  readonly step: number
+  readonly prompt: string
+  readonly trigger: string
+  readonly stop: AbortSignal | undefined
+}
+
+export interface FileWrite {
+  /** The session at the top, also when a subagent writes. */
+  readonly session: string
+  readonly path: string
+  readonly stop: AbortSignal | undefined
+}
+
+export interface TurnEnd {
+  readonly session: string
+  readonly turn: number
+  readonly outcome: Outcome
+}
+
+const logOf = (session: LiveSession): SessionLog => ({
+  header: session.header,
+  events: session.snapshotEvents?.() ?? session.events ?? [],
+  inherited: session.inheritedEventCount ?? session.header.seedLength ?? 0,
+})
+
+export class Dsh {
+  /** Resolved as DSH resolves it. */
+  readonly home = resolve(
+    (process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : '~/.dsh').replace(/^~(?=$|[/\\])/, homedir),
+  )
+  readonly #ctx: HostContext
+  #hasPage = false
+
+  constructor(ctx: HostContext) {
+    this.#ctx = ctx
+  }
+
+  readonly warn = (error: unknown): void => {
+    try {
+      this.#ctx.logger?.warn('turnback:', error)
+    } catch {
+      // A context that is shutting down has nowhere to log to.
+    }
+  }
+
+  /** Without a page, as in a headless run, the terminal is the only place where the user can learn of a gap. */
+  tellWithoutPage(message: string): void {
+    if (!this.#hasPage) console.error(`turnback: ${message}`)
+  }
+
+  /** Before each step of a session that is not a subagent. DSH waits for it. */
+  beforeStep(hook: (step: Step) => Promise<void>): void {
+    this.#ctx.on(
+      'agent/pre-step',
+      async (payload, next) => {
+        await this.#contain(async () => {
+          const { agent, messages, turn, step, signal } = payload
+          const { header } = agent.session
+          if (isSubagent(header)) return
+          const log = (): SessionLog => logOf(agent.session)
+          await hook({ log, session: header.id, turn, step, ...describeMessages(messages), stop: signal })
+        })
+        return next()
+      },
+      { prepend: true },
+    )
+  }
+
+  /** Before a file tool changes a path. DSH's own listener never delegates, so ours must come first. */
+  beforeFileWrite(hook: (write: FileWrite) => Promise<void>): void {
+    for (const event of ['fs/write-intent', 'fs/edit-intent', 'fs/delete-intent'] as const) {
+      this.#ctx.on(
+        event,
+        async (target, call, next) => {
+          await this.#contain(async () => {
+            const agent = call?.agent ?? this.#service('agents').currentInitiator?.()
+            if (!agent) return
+            const path = this.#service('fs').processPath(target)
+            await hook({ session: await this.#topSession(agent.session.header), path, stop: call?.signal })
+          })
+          return next()
+        },
+        { prepend: true },
+      )
+    }
+  }
+
+  /** Subagents are left out of both. */
+  onSessionChange(listeners: { turnEnded(end: TurnEnd): void; renamed(session: string): void }): void {
+    this.#ctx.on('session/event', (session, event) => {
+      if (event.type !== 'turn/end' && event.type !== 'session/title') return
+      void this.#contain(() => {
+        const { header } = session
+        if (isSubagent(header)) return
+        if (event.type === 'session/title') listeners.renamed(header.id)
+        else listeners.turnEnded({ session: header.id, turn: turnOf(event), outcome: outcomeOf(event) })
+      })
+    })
+  }
+
+  /** DSH waits for it, for a few seconds, when it exits or reloads the plugin. */
+  onDispose(close: () => Promise<void>): void {
+    this.#ctx.effect(() => () => this.#contain(close))
+  }
+
+  /** Does nothing in a profile that has no page. `answer` must not reject. */
+  servePage(channel: string, answer: (name: string, input: unknown, gone?: AbortSignal) => Promise<unknown>): void {
+    this.#ctx.inject(['connection', 'webServer'], (web) => {
+      void this.#contain(() => {
+        web.connection.rpc.handle(
+          channel,
+          async (name, input, signal) => ({ ok: true, value: await answer(name, input, signal) }),
+          { authority: 'loopback' },
+        )
+        this.#hasPage = true
+      })
+    })
+  }
+
+  isLive(id: string): boolean {
+    return this.#ctx.get('sessions')?.get(id) !== undefined
+  }
+
+  liveSessions(): SessionHeader[] {
+    return this.#service('sessions')
+      .list()
+      .map((session) => session.header)
+  }
+
+  workingSessions(): SessionHeader[] {
+    return this.liveSessions().filter(({ id }) => this.#service('agents').get(id)?.status === 'running')
+  }
+
+  /** A new session is live before it is stored. */
+  async allSessions(): Promise<Map<string, SessionHeader>> {
+    const stored = (await this.#service('sessionPersistence').list()).map((row) => ('header' in row ? row.header : row))
+    return new Map([...stored, ...this.liveSessions()].map((header) => [header.id, header]))
+  }
+
+  /** Never starts an agent. */
+  async read(id: string): Promise<SessionLog> {
+    const live = this.#service('sessions').get(id)
+    if (live) return logOf(live)
+    const stored = await this.#service('sessionPersistence').inspect?.(id)
+    if (!stored) throw new Error('This version of DSH does not let Turnback read a session that is not open.')
+    const { meta, events, inheritedEventCount } = stored
+    return { header: meta, events, inherited: inheritedEventCount ?? meta.seedLength ?? 0 }
+  }
+
+  canBranch(): boolean {
+    return Boolean(this.#ctx.get('apiProxy') && this.#ctx.get('sessionPersistence')?.append)
+  }
+
+  /** Written cold, since an agent that a plugin creates dies when the plugin reloads. */
+  async storeBranch(parent: SessionHeader, id: string, seed: readonly LogEvent[]): Promise<void> {
+    const storage = this.#service('sessionPersistence')
+    if (!storage.append) throw new Error('This version of DSH does not let Turnback branch a conversation.')
+    await storage.create({ ...parent, id, createdAt: Date.now(), parentSession: parent.id, seedLength: seed.length })
+    await storage.append(id, seed)
+  }
+
+  /** Makes the host own a stored branch, and lists it in its parent's workspace. */
+  async adoptBranch(parent: SessionHeader, id: string): Promise<void> {
+    const workspaces = this.#ctx.get('workspaceRegistry')?.list()
+    const workspace = workspaces?.find(({ sessionIds }) => sessionIds.includes(parent.id))
+    await this.#api('create', { sessionId: id, ...(workspace ? { workspaceId: workspace.id } : { cwd: parent.cwd }) })
+  }
+
+  rename(id: string, title: string): Promise<void> {
+    return this.#api('rename', { sessionId: id, title })
+  }
+
+  async #api(method: 'create' | 'rename', payload: object): Promise<void> {
+    const request = { rpcId: randomUUID(), payload }
+    const { result } = await this.#service('apiProxy').sessions[method](request, new AbortController().signal)
+    if (!result.ok) throw new Error(result.error.message)
+  }
+
+  async #topSession(header: SessionHeader): Promise<string> {
+    if (!isSubagent(header) || header.parentSession === undefined) return header.id
+    return this.#topSession((await this.read(header.parentSession)).header)
+  }
+
+  #service<Name extends keyof Services>(name: Name): Services[Name] {
+    const service = this.#ctx.get(name)
+    if (!service) throw new Error(`This DSH has no "${name}" service.`)
+    return service
+  }
+
+  /** A throw from a hook would fail the user's turn and lose its prompt. */
+  async #contain(work: () => Promise<void> | void): Promise<void> {
+    try {
+      await work()
+    } catch (error) {
+      this.warn(error)
+    }
+  }
+}

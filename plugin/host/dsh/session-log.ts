@@ -1,0 +1,105 @@
+// Reads turns, prompts and lineage out of a session's events.
+import type { TurnState } from '../../../src-main/contract/history.ts'
+import type { LogEvent, Message, SessionHeader } from './types.ts'
+
+export type Outcome = Exclude<TurnState, 'running'>
+
+export interface SessionLog {
+  readonly header: SessionHeader
+  readonly events: readonly LogEvent[]
+  /** How many of the events came from its parent. */
+  readonly inherited: number
+}
+
+export interface LoggedTurn {
+  readonly turn: number
+  readonly startedAt: number
+  readonly prompt: string
+  readonly trigger: string
+  /** Left out while it runs. */
+  readonly outcome?: Outcome
+  readonly inherited: boolean
+}
+
+interface InboxSplice {
+  readonly target: string
+  readonly start: number
+  readonly removedCount?: number
+  readonly inserted: readonly Message[]
+  readonly outcome?: string
+}
+
+const OUTCOMES: Readonly<Record<string, Outcome>> = {
+  completed: 'completed',
+  'max-tokens': 'completed',
+  aborted: 'stopped',
+  interrupted: 'interrupted',
+}
+
+/** Each holds a whole value, so the last one of a type is in force. */
+const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
+
+export const turnOf = (event: LogEvent): number => (event.data as { turn: number }).turn
+
+export const outcomeOf = (end: LogEvent): Outcome =>
+  OUTCOMES[(end.data as { reason: { kind: string } }).reason.kind] ?? 'failed'
+
+export const isSubagent = (header: SessionHeader): boolean => header.origin === 'subagent'
+
+/** Injected context also arrives as user messages; only the source tells a real prompt from it. */
+export function describeMessages(messages: readonly Message[]): Pick<LoggedTurn, 'prompt' | 'trigger'> {
+  const typed = messages.find((message) => message.source.kind === 'user')
+  const texts = typed?.content.flatMap((block) => (block.type === 'text' ? [block.text] : []))
+  return { prompt: texts?.join('') ?? '', trigger: (typed ?? messages[0])?.source.kind ?? 'unknown' }
+}
+
+export function turnsOf({ events, inherited }: SessionLog): LoggedTurn[] {
+  const turns: { start: LogEvent; messages: Message[]; end?: LogEvent }[] = []
+  const inbox: Record<string, Message[]> = {}
+  for (const event of events) {
+    const last = turns.at(-1)
+    const open = last?.end ? undefined : last
+    if (event.type === 'turn/start') turns.push({ start: event, messages: [] })
+    else if (event.type === 'turn/end' && open) open.end = event
+    else if (event.type === 'user/message') open?.messages.push(event.data as Message)
+    else if (event.type === 'agent/inbox/spliced') {
+      // A turn stopped before its first step took its prompt from the inbox, but never logged it as a message.
+      const { target, start, removedCount = 0, inserted, outcome } = event.data as InboxSplice
+      const removed = (inbox[target] ??= []).splice(start, removedCount, ...inserted)
+      if (outcome === undefined && inserted.length === 0) open?.messages.push(...removed)
+    }
+  }
+  return turns.map(({ start, messages, end }) => ({
+    turn: turnOf(start),
+    startedAt: start.time,
+    ...describeMessages(messages),
+    ...(end && { outcome: outcomeOf(end) }),
+    inherited: start.seq < inherited,
+  }))
+}
+
+export function titleOf(events: readonly LogEvent[]): string | undefined {
+  return (events.findLast((event) => event.type === 'session/title')?.data as { title: string } | undefined)?.title
+}
+
+/** The session it was branched or forked from, and the first turn that is its own. */
+export function parentOf({ header, events, inherited }: SessionLog): { session: string; turn: number } | undefined {
+  if (header.parentSession === undefined) return undefined
+  const last = events.findLast((event) => event.type === 'turn/start' && event.seq < inherited)
+  return { session: header.parentSession, turn: last ? turnOf(last) + 1 : 1 }
+}
+
+/**
+ * Everything before `turn`, followed by the permissions that the session has now: those at the cut may be wider.
+ * Undefined when the log has no such turn.
+ */
+export function seedBefore({ events }: SessionLog, turn: number): LogEvent[] | undefined {
+  const cut = events.findIndex((event) => event.type === 'turn/start' && turnOf(event) === turn)
+  if (cut < 0) return undefined
+  const seed = events.slice(0, cut)
+  for (const type of PERMISSION_EVENTS) {
+    const current = events.findLast((event) => event.type === type)
+    if (current && current.seq >= cut) seed.push({ ...current, seq: seed.length })
+  }
+  return seed
+}

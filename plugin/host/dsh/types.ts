@@ -1,0 +1,91 @@
+// The parts of DSH's host that the plugin touches, described by shape so that no DSH package is needed.
+
+export interface SessionHeader {
+  readonly id: string
+  readonly createdAt: number
+  readonly cwd?: string
+  readonly parentSession?: string
+  readonly seedLength?: number
+  readonly origin?: string
+}
+
+export interface Message {
+  readonly content: readonly { readonly type: string; readonly text?: string }[]
+  readonly source: { readonly kind: string }
+}
+
+export interface LogEvent {
+  readonly type: string
+  readonly seq: number
+  readonly time: number
+  readonly data: unknown
+}
+
+export interface LiveSession {
+  readonly header: SessionHeader
+  readonly events?: readonly LogEvent[]
+  readonly inheritedEventCount?: number
+  snapshotEvents?(): readonly LogEvent[]
+}
+
+export interface Agent {
+  readonly status: string
+  readonly session: LiveSession
+}
+
+export interface StepPayload {
+  readonly agent: Agent
+  readonly messages: readonly Message[]
+  readonly turn: number
+  readonly step: number
+  readonly signal?: AbortSignal
+}
+
+export interface ToolCall {
+  readonly agent?: Agent
+  readonly signal?: AbortSignal
+}
+
+export type ApiMethod = (
+  request: { rpcId: string; payload: object },
+  signal: AbortSignal,
+) => Promise<{ result: { ok: true } | { ok: false; error: { message: string } } }>
+
+export interface Services {
+  agents: { get(id: string): Agent | undefined; currentInitiator?(): Agent | undefined }
+  sessions: { get(id: string): LiveSession | undefined; list(): readonly LiveSession[] }
+  fs: { processPath(target: unknown): string }
+  sessionPersistence: {
+    list(): Promise<readonly (SessionHeader | { readonly header: SessionHeader })[]>
+    inspect?(id: string): Promise<{ meta: SessionHeader; events: readonly LogEvent[]; inheritedEventCount?: number }>
+    create(header: SessionHeader): Promise<unknown>
+    append?(id: string, events: readonly LogEvent[]): Promise<unknown>
+  }
+  apiProxy: { sessions: Record<'create' | 'rename', ApiMethod> }
+  workspaceRegistry: { list(): readonly { readonly id: string; readonly sessionIds: readonly string[] }[] }
+  connection: {
+    rpc: {
+      handle(
+        channel: string,
+        handler: (endpoint: string, payload: unknown, signal?: AbortSignal) => Promise<{ ok: true; value: unknown }>,
+        options: { authority: 'loopback' },
+      ): unknown
+    }
+  }
+}
+
+type Next = () => unknown
+
+export interface HostContext {
+  readonly logger?: { warn(...parts: unknown[]): void }
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  inject(names: readonly string[], use: (child: HostContext & Pick<Services, 'connection'>) => void): unknown
+  effect(start: () => () => Promise<void>): unknown
+  on(event: 'agent/pre-step', hook: (payload: StepPayload, next: Next) => unknown, options: { prepend: true }): unknown
+  on(
+    event: 'fs/write-intent' | 'fs/edit-intent' | 'fs/delete-intent',
+    hook: (target: unknown, call: ToolCall | undefined, next: Next) => unknown,
+    options: { prepend: true },
+  ): unknown
+  on(event: 'session/event', listener: (session: LiveSession, event: LogEvent) => unknown): unknown
+}

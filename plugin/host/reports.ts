@@ -1,0 +1,27 @@
+// Puts sessions and turns into the form that the app takes.
+import type { Input } from '../../src-main/contract/routes/index.ts'
+import type { SessionReport } from '../../src-main/contract/routes/turns.ts'
+import { parentOf, titleOf } from './dsh/session-log.ts'
+import type { LoggedTurn, SessionLog } from './dsh/session-log.ts'
+import type { Protection } from './page-contract.ts'
+import { ProblemError } from './problem.ts'
+
+export type SyncedTurn = Input<'sessions/sync'>['turns'][number]
+
+/** The app keeps no more, and a pasted log must not make the request too large. */
+export const shorten = (prompt: string): string => prompt.slice(0, 10_000)
+
+export function reportSession(log: SessionLog, dshHome: string): SessionReport {
+  const { id, cwd, createdAt } = log.header
+  if (cwd === undefined) throw new ProblemError('missing-folder', 'This session has no workspace folder.')
+  return { id, folder: cwd, dshHome, createdAt, title: titleOf(log.events), parent: parentOf(log) }
+}
+
+export function reportTurn({ turn, prompt, trigger, startedAt, outcome }: LoggedTurn, note?: Protection): SyncedTurn {
+  return { turn, prompt: shorten(prompt), trigger, startedAt, outcome, gap: gapOf(note) }
+}
+
+function gapOf(note: Protection | undefined): SyncedTurn['gap'] {
+  if (note?.state !== 'unprotected' || note.cause === 'not-attached' || note.cause === 'not-paired') return undefined
+  return note.cause === 'late' || note.cause === 'capture-failed' ? note.cause : 'app-unreachable'
+}

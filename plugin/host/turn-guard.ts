@@ -1,0 +1,188 @@
+import type { AppLink } from './app/link.ts'
+import type { Dsh, FileWrite, Step, TurnEnd } from './dsh/adapter.ts'
+import type { Protection } from './page-contract.ts'
+import { problemOf } from './problem.ts'
+import { reportSession, shorten } from './reports.ts'
+import type { TurnNotes } from './turn-notes.ts'
+import { settledOrAborted } from './waiting.ts'
+import type { Background } from './waiting.ts'
+
+/** The app's deadline comes this much sooner than the plugin's, so that no timer lets the agent start before it. */
+const MARGIN_MS = 20
+
+export interface GuardParts {
+  readonly dsh: Dsh
+  readonly link: AppLink
+  readonly notes: TurnNotes
+  readonly background: Background
+  sync(session: string): Promise<void>
+  onChange(): void
+}
+
+interface GuardedTurn {
+  readonly session: string
+  readonly turn: number
+  protection: Protection
+  /** The app failed to answer during this turn, so nothing more of the turn waits for it. */
+  stalled: boolean
+  /** Only a path's first request is ever sent: by the second, the file holds the agent's work. */
+  readonly preImages: Map<string, Promise<void>>
+  /** Its start or its end, while that is on its way to the app. */
+  report?: Promise<void>
+}
+
+/** Holds each turn until its snapshot is taken, and each file tool until its pre-image is, for a bounded time. */
+export class TurnGuard {
+  readonly #parts: GuardParts
+  /** By session. It stays after its end, since subagents may go on writing. */
+  readonly #newest = new Map<string, GuardedTurn>()
+  readonly #reporting = new Set<GuardedTurn>()
+
+  constructor(parts: GuardParts) {
+    this.#parts = parts
+  }
+
+  isReporting(session: string, turn?: number): boolean {
+    return [...this.#reporting].some((each) => each.session === session && (turn ?? each.turn) === each.turn)
+  }
+
+  async beforeStep(step: Step): Promise<void> {
+    const { session, turn } = step
+    const previous = this.#newest.get(session)
+    if (previous?.turn === turn) return
+    const guarded: GuardedTurn = {
+      session,
+      turn,
+      protection: { state: 'saving' },
+      stalled: false,
+      preImages: new Map(),
+    }
+    this.#newest.set(session, guarded)
+    this.#parts.notes.markUnsent(session)
+    if (step.step > 1) return this.#joinLate(guarded)
+    // After Stop the request runs on, so that the turn still gets its snapshot or its gap.
+    await settledOrAborted(this.#report(guarded, this.#start(guarded, step, previous?.report)), step.stop)
+  }
+
+  async beforeFileWrite({ session, path, stop }: FileWrite): Promise<void> {
+    const guarded = this.#newest.get(session)
+    if (!guarded) return
+    const saving = guarded.preImages.get(path) ?? this.#parts.background.run(this.#savePreImage(guarded, path, stop))
+    guarded.preImages.set(path, saving)
+    await settledOrAborted(saving, stop)
+  }
+
+  turnEnded({ session, turn, outcome }: TurnEnd): void {
+    const { link, notes, background, sync } = this.#parts
+    notes.markUnsent(session)
+    const guarded = this.#newest.get(session)
+    // The closing snapshot is taken now or never: sent later, it would show work that is not this turn's.
+    if (guarded?.turn !== turn || !hasSnapshot(guarded) || guarded.stalled) return background.start(sync(session))
+    const { deadline, signal } = this.#wait()
+    void this.#report(guarded, link.call('turns/end', { session, turn, outcome, deadline }, signal))
+  }
+
+  /** A sync follows each report. It carries what the report could not: a gap, an outcome, the title. */
+  #report(guarded: GuardedTurn, request: Promise<unknown>): Promise<void> {
+    const { background, sync, onChange } = this.#parts
+    this.#reporting.add(guarded)
+    onChange()
+    guarded.report = background.run(
+      request.finally(() => {
+        this.#reporting.delete(guarded)
+        background.start(sync(guarded.session))
+      }),
+    )
+    return guarded.report
+  }
+
+  async #start(guarded: GuardedTurn, step: Step, previousReport: Promise<void> | undefined): Promise<void> {
+    const { dsh, link } = this.#parts
+    const { deadline, signal } = this.#wait()
+    const { turn, trigger } = step
+    try {
+      const startedAt = Date.now()
+      const session = reportSession(step.log(), dsh.home)
+      if (previousReport) await settledOrAborted(previousReport, signal)
+      const input = {
+        session,
+        turn,
+        prompt: shorten(step.prompt),
+        trigger,
+        startedAt,
+        instance: link.instance,
+        deadline,
+      }
+      const { before, gap } = await link.insist('turns/start', input, signal)
+      if (typeof before === 'string') return this.#note(guarded, { state: 'protected' })
+      this.#note(guarded, { state: 'unprotected', cause: gap?.reason ?? 'capture-failed', detail: gap?.detail })
+      dsh.tellWithoutPage(`turn ${turn} is unprotected. ${gap?.detail ?? 'Its snapshot could not be taken in time.'}`)
+    } catch (error) {
+      this.#note(guarded, gapAfter(error))
+      dsh.tellWithoutPage(`turn ${turn} is unprotected. ${problemOf(error).message}`)
+    }
+  }
+
+  /** The plugin was loaded in the middle of this turn, too late for its snapshot and for its first pre-images. */
+  #joinLate(guarded: GuardedTurn): void {
+    const { notes, background, sync } = this.#parts
+    guarded.stalled = true
+    this.#note(
+      guarded,
+      notes.read(guarded.session).get(guarded.turn) ?? { state: 'unprotected', cause: 'not-attached' },
+    )
+    background.start(sync(guarded.session))
+  }
+
+  async #savePreImage(guarded: GuardedTurn, path: string, stop: AbortSignal | undefined): Promise<void> {
+    const { dsh, link } = this.#parts
+    // A subagent of an earlier turn can write while this turn's snapshot is being taken.
+    if (guarded.protection.state === 'saving') await guarded.report
+    if (!hasSnapshot(guarded) || stop?.aborted) return
+    if (!guarded.stalled) {
+      const { deadline, signal } = this.#wait()
+      try {
+        await link.insist('turns/pre-image', { session: guarded.session, path, deadline }, signal)
+        return
+      } catch (error) {
+        const { code } = problemOf(error)
+        guarded.stalled = code === 'not-answering' || code === 'late' || link.state !== 'connected'
+      }
+    }
+    if (guarded.protection.state === 'partial') return
+    this.#note(guarded, { state: 'partial' })
+    dsh.tellWithoutPage(`turn ${guarded.turn} is only partly protected: a file was changed before it could be saved.`)
+  }
+
+  #note(guarded: GuardedTurn, protection: Protection): void {
+    guarded.protection = protection
+    this.#parts.notes.write(guarded.session, guarded.turn, protection)
+    this.#parts.onChange()
+  }
+
+  #wait(): { deadline: number; signal: AbortSignal } {
+    const ms = this.#parts.link.turnWaitMs()
+    return { deadline: Date.now() + ms - MARGIN_MS, signal: AbortSignal.timeout(ms) }
+  }
+}
+
+const hasSnapshot = ({ protection }: GuardedTurn): boolean =>
+  protection.state === 'protected' || protection.state === 'partial'
+
+function gapAfter(error: unknown): Protection {
+  const { code, message } = problemOf(error)
+  switch (code) {
+    case 'not-answering':
+    case 'late':
+      return { state: 'unprotected', cause: 'late' }
+    case 'not-paired':
+    case 'revoked':
+    case 'quit':
+    case 'not-running':
+    case 'update-app':
+    case 'update-plugin':
+      return { state: 'unprotected', cause: code }
+    default:
+      return { state: 'unprotected', cause: 'capture-failed', detail: message }
+  }
+}

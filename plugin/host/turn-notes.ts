@@ -1,0 +1,87 @@
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Protection } from './page-contract.ts'
+import { systemCodeOf } from './problem.ts'
+import { isAlive } from './processes.ts'
+
+/**
+ * What the plugin itself knows of each turn, kept in DSH's home so that a gap outlives both the app and DSH.
+ * `turns/<session>.jsonl` has a line per finding; `unsent/<session>` exists while the app has something to learn,
+ * and holds the id of the process that is to tell it.
+ */
+export class TurnNotes {
+  readonly #folder: string
+  readonly #warn: (error: unknown) => void
+  /** This process's own findings, which still show when the disk refuses them. */
+  readonly #found = new Map<string, Map<number, Protection>>()
+
+  constructor(dshHome: string, warn: (error: unknown) => void) {
+    this.#folder = join(dshHome, 'turnback')
+    this.#warn = warn
+  }
+
+  read(session: string): Map<number, Protection> {
+    const lines = this.#attempt(() => readFileSync(this.#turnsFile(session), 'utf8').split('\n')) ?? []
+    return new Map([...lines.flatMap(parseLine), ...(this.#found.get(session) ?? [])])
+  }
+
+  write(session: string, turn: number, protection: Protection): void {
+    this.#found.set(session, (this.#found.get(session) ?? new Map<number, Protection>()).set(turn, protection))
+    // The line break comes first, so that a line torn by a crash spoils no other.
+    this.#save(appendFileSync, this.#turnsFile(session), `\n${JSON.stringify({ turn, ...protection })}`)
+  }
+
+  markUnsent(session: string): void {
+    this.#save(writeFileSync, this.#unsentFile(session), String(process.pid))
+  }
+
+  markSent(session: string): void {
+    this.#attempt(() => rmSync(this.#unsentFile(session)))
+  }
+
+  /** Leaves out the sessions of other running DSH processes, whose open turns would look interrupted from here. */
+  unsent(): string[] {
+    const names = this.#attempt(() => readdirSync(join(this.#folder, 'unsent'))) ?? []
+    return names.flatMap(
+      (name) =>
+        this.#attempt(() => {
+          const session = decodeURIComponent(name)
+          const owner = Number(readFileSync(this.#unsentFile(session), 'utf8'))
+          return owner === process.pid || !isAlive(owner) ? [session] : []
+        }) ?? [],
+    )
+  }
+
+  #turnsFile(session: string): string {
+    return join(this.#folder, 'turns', `${encodeURIComponent(session)}.jsonl`)
+  }
+
+  #unsentFile(session: string): string {
+    return join(this.#folder, 'unsent', encodeURIComponent(session))
+  }
+
+  #save(write: (file: string, text: string) => void, file: string, text: string): void {
+    this.#attempt(() => {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+      write(file, text)
+    })
+  }
+
+  #attempt<Value>(work: () => Value): Value | undefined {
+    try {
+      return work()
+    } catch (error) {
+      if (systemCodeOf(error) !== 'ENOENT') this.#warn(error)
+      return undefined
+    }
+  }
+}
+
+function parseLine(line: string): [number, Protection][] {
+  try {
+    const { turn, ...protection } = JSON.parse(line) as { turn: number } & Protection
+    return [[turn, protection]]
+  } catch {
+    return []
+  }
+}
