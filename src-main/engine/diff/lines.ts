@@ -42,7 +42,9 @@ export function splitLines(content: Buffer, encoding: Encoding, maxLines: number
 /** Line by line, so that an invalid sequence can never swallow a line feed and shift the lines after it. */
 export function decodeLines(content: Buffer, { offsets }: Lines, encoding: Encoding): string[] {
   const decoder = new TextDecoder(encoding, { ignoreBOM: true })
-  return offsets.slice(1).map((end, line) => decoder.decode(content.subarray(offsets[line], end)))
+  // Unless it is streaming, Node 20 reads this one as Latin-1, which has no euro sign or curly quotes.
+  const options = { stream: encoding === 'windows-1252' }
+  return offsets.slice(1).map((end, line) => decoder.decode(content.subarray(offsets[line], end), options))
 }
 
 export function isWellFormed(content: Buffer, encoding: Encoding): boolean {

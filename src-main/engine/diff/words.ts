@@ -16,7 +16,10 @@ function offsetsOf(parts: readonly string[]): number[] {
 function compareWords(before: string, after: string, deadline: number): WordChange[] {
   if (Math.max(before.length, after.length) > MAX_WORD_DIFF_CHARS) {
     const middle = trim(before, after)
-    return [[middle.before.start, middle.before.end, middle.after.start, middle.after.end]]
+    // Neither end may fall inside a surrogate pair.
+    const start = middle.before.start - Number(/[\ud800-\udbff]/.test(before.charAt(middle.before.start - 1)))
+    const extra = Number(/[\udc00-\udfff]/.test(before.charAt(middle.before.end)))
+    return [[start, middle.before.end + extra, start, middle.after.end + extra]]
   }
   const [a, b] = [before.match(WORD) ?? [], after.match(WORD) ?? []]
   const [aAt, bAt] = [offsetsOf(a), offsetsOf(b)]
