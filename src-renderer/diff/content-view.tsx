@@ -12,7 +12,7 @@ import { type Notice, textNotices } from './notices.ts'
 import { ENCODING_NAMES, type Layout, prefer, useEncodings, usePreferences } from './preferences.ts'
 import { useStrings } from './strings.ts'
 import { type HunkAction, TextView } from './text-view.tsx'
-import { Divider, Notices, Spacer, Toolbar } from './toolbar.tsx'
+import { Divider, Notices, WithToolbar } from './toolbar.tsx'
 
 const ENCODING_OPTIONS = ENCODINGS.map((value) => ({ value, label: ENCODING_NAMES[value] }))
 
@@ -55,9 +55,10 @@ export function ContentView({
     refetch,
   } = useRoute('diff', asImage ? { ...hashes, as: 'bytes' } : { ...hashes, encoding, ignoreWhitespace })
 
+  const readable = !asImage && diff?.kind !== 'too-large'
   const controls = (
     <>
-      {!asImage && twoSided && diff?.kind !== 'binary' && (
+      {readable && twoSided && diff?.kind !== 'binary' && (
         <IconButton
           icon={Pilcrow}
           label={t.ignoreWhitespace}
@@ -73,7 +74,7 @@ export function ContentView({
           onClick={() => setShowSource(!showSource)}
         />
       )}
-      {!asImage && (
+      {readable && (
         <>
           {diff?.kind === 'text' && <Divider />}
           <Select
@@ -89,58 +90,57 @@ export function ContentView({
   const allNotices = diff?.kind === 'text' ? [...notices, ...textNotices(diff, ENCODING_NAMES[encoding], t)] : notices
   const message = (body: ReactNode): ReactNode => (
     <>
-      <Toolbar>
-        <Spacer />
-        {diff?.kind !== 'too-large' && controls}
-      </Toolbar>
       <Notices notices={allNotices} />
       <div className="min-h-0 flex-1">{body}</div>
     </>
   )
 
-  if (!diff) return message(error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />)
-  switch (diff.kind) {
-    case 'binary':
-    case 'too-large': {
-      const sizes = [diff.beforeSize, diff.afterSize].flatMap((size) => (size === null ? [] : bytes(size)))
-      const binary = diff.kind === 'binary'
-      return message(
-        <EmptyState icon={binary ? Binary : Weight} title={binary ? t.binary : t.tooLarge}>
-          <p className="mb-2 text-ink tabular-nums">{sizes.join(' → ')}</p>
-          <p>{t.stillRestorable}</p>
-          {binary && <p>{t.binaryHint}</p>}
-        </EmptyState>,
-      )
-    }
-    case 'bytes': {
-      const pictures = (['before', 'after'] as const).flatMap((side) => {
-        const [base64, state] = [diff[side], { before, after }[side]]
-        return base64 === null || state === null ? [] : { side, base64, size: state.size }
-      })
-      return <ImageView type={imageType!} pictures={pictures} plain={plain} notices={notices} controls={controls} />
-    }
-    case 'text':
-      if (diff.hunks.length > 0) {
-        return (
-          <TextView
-            key={`${encoding} ${ignoreWhitespace}`}
-            path={path}
-            diff={diff}
-            plain={plain}
-            layout={layout}
-            notices={ignoreWhitespace ? [...allNotices, { text: t.whitespaceHidden }] : allNotices}
-            controls={controls}
-            hunkAction={hunkAction}
-          />
+  return <WithToolbar controls={controls}>{view()}</WithToolbar>
+
+  function view(): ReactNode {
+    if (!diff) return message(error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />)
+    switch (diff.kind) {
+      case 'binary':
+      case 'too-large': {
+        const sizes = [diff.beforeSize, diff.afterSize].flatMap((size) => (size === null ? [] : bytes(size)))
+        const binary = diff.kind === 'binary'
+        return message(
+          <EmptyState icon={binary ? Binary : Weight} title={binary ? t.binary : t.tooLarge}>
+            <p className="mb-2 text-ink tabular-nums">{sizes.join(' → ')}</p>
+            <p>{t.stillRestorable}</p>
+            {binary && <p>{t.binaryHint}</p>}
+          </EmptyState>,
         )
       }
-      if (!ignoreWhitespace) return message(<EmptyState icon={File} title={t.empty} />)
-      return message(
-        <EmptyState
-          icon={FileCheck}
-          title={t.onlyWhitespace}
-          action={<Button onClick={() => prefer({ ignoreWhitespace: false })}>{t.showWhitespace}</Button>}
-        />,
-      )
+      case 'bytes': {
+        const pictures = (['before', 'after'] as const).flatMap((side) => {
+          const [base64, state] = [diff[side], { before, after }[side]]
+          return base64 === null || state === null ? [] : { side, base64, size: state.size }
+        })
+        return <ImageView type={imageType!} pictures={pictures} plain={plain} notices={notices} />
+      }
+      case 'text':
+        if (diff.hunks.length > 0) {
+          return (
+            <TextView
+              key={`${encoding} ${ignoreWhitespace}`}
+              path={path}
+              diff={diff}
+              plain={plain}
+              layout={layout}
+              notices={ignoreWhitespace ? [...allNotices, { text: t.whitespaceHidden }] : allNotices}
+              hunkAction={hunkAction}
+            />
+          )
+        }
+        if (!ignoreWhitespace) return message(<EmptyState icon={File} title={t.empty} />)
+        return message(
+          <EmptyState
+            icon={FileCheck}
+            title={t.onlyWhitespace}
+            action={<Button onClick={() => prefer({ ignoreWhitespace: false })}>{t.showWhitespace}</Button>}
+          />,
+        )
+    }
   }
 }

@@ -6,7 +6,7 @@ import type { Notice } from './notices.ts'
 import type { Side } from './panes.ts'
 import { prefer, usePreferences } from './preferences.ts'
 import { useStrings } from './strings.ts'
-import { Notices, Spacer, Toolbar } from './toolbar.tsx'
+import { Notices, Tools } from './toolbar.tsx'
 
 const IMAGE_TYPES = new Map([
   ['png', 'image/png'],
@@ -44,10 +44,9 @@ interface ImageViewProps {
   /** One version, which is neither before nor after anything. */
   readonly plain: boolean
   readonly notices: readonly Notice[]
-  readonly controls: ReactNode
 }
 
-export function ImageView({ type, pictures, plain, notices, controls }: ImageViewProps): ReactNode {
+export function ImageView({ type, pictures, plain, notices }: ImageViewProps): ReactNode {
   const t = useStrings()
   const { bytes } = useFormat()
   const [loaded, setLoaded] = useState<Partial<Record<Side, Dimensions | 'failed'>>>({})
@@ -91,8 +90,7 @@ export function ImageView({ type, pictures, plain, notices, controls }: ImageVie
 
   return (
     <>
-      <Toolbar>
-        <Spacer />
+      <Tools>
         {measured.length === 2 && (
           <>
             <IconButton
@@ -109,8 +107,7 @@ export function ImageView({ type, pictures, plain, notices, controls }: ImageVie
             />
           </>
         )}
-        {controls}
-      </Toolbar>
+      </Tools>
       <Notices notices={notices} />
       <div
         role="group"

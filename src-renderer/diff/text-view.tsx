@@ -10,7 +10,7 @@ import type { Notice } from './notices.ts'
 import { plainPane, type Side, splitPanes, unifiedPane } from './panes.ts'
 import { type Layout, prefer, usePreferences } from './preferences.ts'
 import { useStrings } from './strings.ts'
-import { Divider, Notices, Spacer, Toolbar } from './toolbar.tsx'
+import { Divider, Notices, Spacer, Tools } from './toolbar.tsx'
 
 /** A button on each hunk. */
 export interface HunkAction {
@@ -25,8 +25,6 @@ interface TextViewProps {
   readonly plain: boolean
   readonly layout: Layout
   readonly notices: readonly Notice[]
-  /** The controls that decide how the file is read. */
-  readonly controls: ReactNode
   readonly hunkAction: HunkAction | undefined
 }
 
@@ -44,7 +42,7 @@ function LineCounts({ hunks }: { readonly hunks: readonly Hunk[] }): ReactNode {
   )
 }
 
-export function TextView({ path, diff, plain, layout, notices, controls, hunkAction }: TextViewProps): ReactNode {
+export function TextView({ path, diff, plain, layout, notices, hunkAction }: TextViewProps): ReactNode {
   const t = useStrings()
   const { wrap, fold } = usePreferences()
   const twoSided = !plain && diff.before.text !== '' && diff.after.text !== ''
@@ -100,7 +98,7 @@ export function TextView({ path, diff, plain, layout, notices, controls, hunkAct
 
   return (
     <>
-      <Toolbar>
+      <Tools>
         {!plain && (
           <>
             <IconButton icon={ArrowUp} label={t.previousChange} onClick={() => run('previous')} />
@@ -137,8 +135,7 @@ export function TextView({ path, diff, plain, layout, notices, controls, hunkAct
         )}
         <IconButton icon={WrapText} label={t.wrap} aria-pressed={wrap} onClick={() => prefer({ wrap: !wrap })} />
         <IconButton icon={Search} label={t.find} aria-pressed={finding} onClick={() => setFinding(!finding)} />
-        {controls}
-      </Toolbar>
+      </Tools>
       {finding && shown && <FindBar {...shown} inputRef={findInput} onClose={closeFind} />}
       <Notices notices={notices} />
       <div ref={host} className="diff-editors relative isolate min-h-0 flex-1" />

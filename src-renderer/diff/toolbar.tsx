@@ -1,9 +1,34 @@
 import { Info, TriangleAlert } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { createContext, type ReactNode, use, useState } from 'react'
+import { createPortal } from 'react-dom'
 import type { Notice } from './notices.ts'
 
-export function Toolbar({ children }: { readonly children: ReactNode }): ReactNode {
-  return <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-0.5 border-b px-2 py-1">{children}</div>
+const ToolSlot = createContext<HTMLElement | null>(null)
+
+/** It outlives the view below it, so a control that reloads that view keeps the keyboard's focus. */
+export function WithToolbar({
+  controls,
+  children,
+}: {
+  readonly controls: ReactNode
+  readonly children: ReactNode
+}): ReactNode {
+  const [slot, setSlot] = useState<HTMLElement | null>(null)
+  return (
+    <>
+      <div className="flex shrink-0 flex-wrap items-center justify-end gap-0.5 border-b px-2 py-1 not-has-[button,select]:hidden">
+        <div ref={setSlot} className="contents" />
+        {controls}
+      </div>
+      <ToolSlot value={slot}>{children}</ToolSlot>
+    </>
+  )
+}
+
+/** A view's own controls, which go at the start of the toolbar. */
+export function Tools({ children }: { readonly children: ReactNode }): ReactNode {
+  const slot = use(ToolSlot)
+  return slot && createPortal(children, slot)
 }
 
 export const Spacer = (): ReactNode => <span className="flex-1" />

@@ -104,10 +104,8 @@ it('ends a worker that passes its time limit, and answers with a coarse diff', a
 })
 
 it('reports a worker that crashes, and carries on with a new one', async () => {
-  const { file, diff } = setUp(
-    await workerWith('crash', `({ before }) => { if (!before.length) throw new Error('broke') }`),
-  )
-  await expect(diff(null, file('a\n'))).rejects.toThrow('broke')
+  const { file, diff } = setUp(await workerWith('crash', `(job) => { if (!job.before.length) job.options = null }`))
+  await expect(diff(null, file('a\n'))).rejects.toThrow('Cannot destructure')
   expect(await diff(file('a\n'), file('b\n'))).toMatchObject({ kind: 'text' })
 })
 

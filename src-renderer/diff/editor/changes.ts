@@ -13,6 +13,8 @@ import { changeOf, type Pane, type Row, type Side } from '../panes.ts'
 
 const LINES = { added: Decoration.line({ class: 'diff-added' }), removed: Decoration.line({ class: 'diff-removed' }) }
 const WORD = Decoration.mark({ class: 'diff-word' })
+/** The rest of a wrapped line hangs under this indent. A deeper one would leave it no room. */
+const LEADING_SPACES = /^ {1,20}/
 
 class Label extends GutterMarker {
   readonly #text: string
@@ -64,7 +66,10 @@ function decorate(view: EditorView, pane: Pane, unterminated: Decoration): Decor
   for (const block of view.viewportLineBlocks) {
     const line = view.state.doc.lineAt(block.from)
     const row = pane.rows[line.number - 1]
-    const change = row && changeOf(row)
+    if (!row) continue
+    const indent = LEADING_SPACES.exec(row.text)?.[0].length
+    if (indent) builder.add(line.from, line.from, Decoration.line({ attributes: { style: `--indent: ${indent}ch` } }))
+    const change = changeOf(row)
     if (!change) continue
     builder.add(line.from, line.from, LINES[change])
     for (const { start, end } of row.words ?? []) builder.add(line.from + start, line.from + end, WORD)

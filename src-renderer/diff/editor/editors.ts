@@ -72,6 +72,7 @@ export class Editors {
     this.#panes = panes
     const longest = Math.max(...panes.map(({ rows }) => rows.length))
     parent.style.setProperty('--diff-digits', String(Math.max(String(longest).length, 2)))
+    parent.style.setProperty('--diff-number-columns', String(panes[0]!.numbered.length))
     const configs = panes.map((_, index) => this.#configure(options, index))
     if (panes.length === 2) {
       this.#mounted = mountSideBySide(parent, panes, configs)
@@ -123,7 +124,11 @@ export class Editors {
     const { view, position } = this.#startOfHunk(hunk)
     const firstWord = this.#panes[this.#paneOf(hunk)]!.rows[view.state.doc.lineAt(position).number - 1]!.words?.[0]
     view.dispatch({
-      effects: EditorView.scrollIntoView(position + (firstWord?.start ?? 0), { y: 'start', yMargin: JUMP_MARGIN }),
+      effects: EditorView.scrollIntoView(position + (firstWord?.start ?? 0), {
+        y: 'start',
+        yMargin: JUMP_MARGIN,
+        xMargin: JUMP_MARGIN,
+      }),
     })
   }
 

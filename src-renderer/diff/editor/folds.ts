@@ -87,9 +87,10 @@ class FoldBar extends WidgetType {
         ...(label && { title: label, ariaLabel: label }),
       })
     const bar = element('div', { className: 'diff-fold' })
-    bar.append(button(t.unchangedLines(rows), Infinity, 0))
-    if (rows > STEP_ROWS && hasAbove) bar.append(button(`↓ ${STEP_ROWS}`, STEP_ROWS, 0, t.moreBelow))
-    if (rows > STEP_ROWS && hasBelow) bar.append(button(`↑ ${STEP_ROWS}`, 0, STEP_ROWS, t.moreAbove))
+    const buttons = bar.appendChild(element('div', {}))
+    buttons.append(button(t.unchangedLines(rows), Infinity, 0))
+    if (rows > STEP_ROWS && hasAbove) buttons.append(button(`↓ ${STEP_ROWS}`, STEP_ROWS, 0, t.moreBelow))
+    if (rows > STEP_ROWS && hasBelow) buttons.append(button(`↑ ${STEP_ROWS}`, 0, STEP_ROWS, t.moreAbove))
     return bar
   }
 }
