@@ -17,15 +17,26 @@ export const queryClient = new QueryClient({
   },
 })
 
+/** How often a visible window looks at a running turn's files, whose edits send no event. */
+export const LIVE_MS = 5000
+
 /** Reads a route, and again whenever an event outdates it. A null input asks nothing. */
-export function useRoute<Name extends RouteName>(name: Name, input: Input<Name> | null): UseQueryResult<Output<Name>> {
+export function useRoute<Name extends RouteName>(
+  name: Name,
+  input: Input<Name> | null,
+  { live = false } = {},
+): UseQueryResult<Output<Name>> {
   return useQuery({
+    refetchInterval: live && LIVE_MS,
     queryKey: [name, input],
     queryFn: input === null ? skipToken : ({ signal }) => call(name, input, { signal }),
   })
 }
 
 /** A route that the user sets off, with its pending and error states. */
-export function useAction<Name extends RouteName>(name: Name): UseMutationResult<Output<Name>, Error, Input<Name>> {
-  return useMutation({ mutationFn: (input: Input<Name>) => call(name, input) })
+export function useAction<Name extends RouteName>(
+  name: Name,
+  onSuccess?: (value: Output<Name>) => void,
+): UseMutationResult<Output<Name>, Error, Input<Name>> {
+  return useMutation({ mutationFn: (input: Input<Name>) => call(name, input), onSuccess })
 }

@@ -1,6 +1,56 @@
-import type { ReactNode } from 'react'
-import { LoadingState } from '../ui/empty-state.tsx'
+import { KeyRound } from 'lucide-react'
+import { useEffect, type ReactNode } from 'react'
+import { useConnection } from '../api/connection.ts'
+import { useRoute } from '../api/queries.ts'
+import { LOCALES, useLanguage } from '../i18n/language.ts'
+import { RewindDialog } from '../rewind/rewind-dialog.tsx'
+import { SettingsPage } from '../settings/settings-page.tsx'
+import { Copyable } from '../ui/copyable.tsx'
+import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
+import { Notice } from '../ui/notice.tsx'
+import { FaultBoundary } from './fault-boundary.tsx'
+import { useNavigation } from './navigation.ts'
+import { Panes } from './panes.tsx'
+import { useStrings } from './strings.ts'
+import { Welcome } from './welcome.tsx'
 
 export function App(): ReactNode {
-  return <LoadingState />
+  const t = useStrings()
+  const language = useLanguage()
+  const state = useConnection((connection) => connection.state)
+  useEffect(() => {
+    document.documentElement.lang = LOCALES[language]
+  }, [language])
+
+  return (
+    <main className="flex h-full flex-col">
+      {state === 'disconnected' && (
+        <Notice banner tone="warning">
+          {t.disconnected}
+        </Notice>
+      )}
+      <div className="min-h-0 flex-1">
+        {state === 'connecting' ? (
+          <LoadingState label={t.connecting} />
+        ) : state === 'signed-out' ? (
+          <EmptyState icon={KeyRound} title={t.signedOut} action={<Copyable text="turnback open" />}>
+            {t.signedOutHelp}
+          </EmptyState>
+        ) : (
+          <FaultBoundary>
+            <Page />
+            <RewindDialog />
+          </FaultBoundary>
+        )}
+      </div>
+    </main>
+  )
+}
+
+function Page(): ReactNode {
+  const page = useNavigation((navigation) => navigation.page)
+  const { data, error, refetch } = useRoute('workspaces/list', {})
+  if (page === 'settings') return <SettingsPage />
+  if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
+  return data.workspaces.length === 0 ? <Welcome /> : <Panes workspaces={data.workspaces} />
 }

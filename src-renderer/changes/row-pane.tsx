@@ -1,0 +1,79 @@
+import { CircleHelp, Flag, MessageSquare, ShieldOff, Undo2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { TimelineRow } from '../../src-main/contract/history.ts'
+import { useFormat } from '../i18n/format.ts'
+import { useReasons } from '../i18n/reasons.ts'
+import { openPlan } from '../rewind/flow.ts'
+import { requestFor } from '../rewind/request.ts'
+import { useNavigation } from '../shell/navigation.ts'
+import { describeRow, isRunning } from '../timeline/describe-row.ts'
+import { RowState, RowTotals } from '../timeline/row-facts.tsx'
+import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
+import { Button } from '../ui/button.tsx'
+import { EmptyState } from '../ui/empty-state.tsx'
+import { Tooltip } from '../ui/tooltip.tsx'
+import { SpanChanges } from './span-changes.tsx'
+import { useStrings } from './strings.ts'
+
+/** The third pane: what the selected row changed, and the way back from it. */
+export function RowPane({ workspace, row }: { readonly workspace: string; readonly row: TimelineRow }): ReactNode {
+  const t = useStrings()
+  const format = useFormat()
+  const { title, caption } = describeRow(row, useTimelineStrings())
+  const viewed = useNavigation((navigation) => navigation.session)
+  const request = requestFor(workspace, row, viewed)
+  return (
+    <section aria-label={t.changes} className="flex h-full flex-col">
+      <header className="flex min-h-16 shrink-0 items-center gap-4 border-b px-4 py-2">
+        <div className="min-w-0 flex-1">
+          <h2 title={title} className="line-clamp-3 text-[15px] font-semibold wrap-anywhere">
+            {title}
+          </h2>
+          <p className="flex flex-wrap items-center gap-x-2.5 text-xs text-muted">
+            <RowState row={row} />
+            <span>
+              {caption} · {format.fullTime(row.time)}
+            </span>
+            <RowTotals workspace={workspace} row={row} />
+          </p>
+        </div>
+        {request && (
+          <Tooltip text={t.actionHelp[row.kind]}>
+            <Button variant="primary" icon={Undo2} onClick={() => openPlan(request)}>
+              {t.actions[request.kind]}
+            </Button>
+          </Tooltip>
+        )}
+      </header>
+      {row.span ? <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} /> : <NoSpan row={row} />}
+    </section>
+  )
+}
+
+function NoSpan({ row }: { readonly row: TimelineRow }): ReactNode {
+  const t = useStrings()
+  const reasons = useReasons()
+  if (row.kind === 'turn' && row.turn.gap) {
+    return (
+      <EmptyState icon={ShieldOff} title={t.gap}>
+        <p>{t.gapHelp(reasons.gap[row.turn.gap.reason])}</p>
+        <p className="mt-2 text-xs">{row.turn.gap.detail}</p>
+      </EmptyState>
+    )
+  }
+  if (row.kind === 'snapshot') {
+    return (
+      <EmptyState icon={Flag} title={t.firstSnapshot}>
+        {t.firstSnapshotHelp}
+      </EmptyState>
+    )
+  }
+  if (row.kind === 'restore' && row.restore.rescue === null) {
+    return <EmptyState icon={MessageSquare} title={t.conversationOnly} />
+  }
+  return (
+    <EmptyState icon={CircleHelp} title={t.unknown}>
+      {t.unknownHelp}
+    </EmptyState>
+  )
+}

@@ -1,0 +1,62 @@
+import type { ChangeStatus } from '../../src-main/contract/files.ts'
+import { defineStrings } from '../i18n/language.ts'
+
+export const useStrings = defineStrings(
+  {
+    changes: 'Changes',
+    changedFiles: 'Changed files',
+    resize: 'Resize the file list',
+    actions: { rewind: 'Rewind…', restore: 'Restore…', undo: 'Undo…' },
+    actionHelp: {
+      turn: 'Preview going back to before this turn',
+      snapshot: 'Preview going back to this snapshot',
+      restore: 'Preview going back to before this write',
+      between: 'Preview going back to before these changes',
+    },
+    restoreFile: 'Restore this file…',
+    restoreFileHelp: 'Preview putting the selected file back as it was before these changes',
+    statuses: {
+      added: 'Added',
+      deleted: 'Deleted',
+      modified: 'Modified',
+      renamed: 'Renamed',
+      unprotected: 'Not protected',
+    } satisfies Record<ChangeStatus, string>,
+    from: (path: string): string => `from ${path}`,
+    noChanges: 'No files changed',
+    noChangesYet: 'No files changed yet',
+    gap: 'This turn is unprotected',
+    gapHelp: (reason: string): string =>
+      `${reason}, so the files cannot be restored to just before it. You can still rewind the conversation, or restore an earlier point.`,
+    firstSnapshot: 'History starts here',
+    firstSnapshotHelp: 'There is no earlier snapshot to compare this one with.',
+    conversationOnly: 'Only the conversation was rewound',
+    unknown: 'What changed is not known',
+    unknownHelp: 'No snapshot marks where these changes end.',
+  },
+  {
+    changes: '改动',
+    changedFiles: '改动的文件',
+    resize: '调整文件列表高度',
+    actions: { rewind: '回退…', restore: '恢复…', undo: '撤销…' },
+    actionHelp: {
+      turn: '预览回到这一轮之前',
+      snapshot: '预览回到此快照',
+      restore: '预览回到这次写入之前',
+      between: '预览回到这些改动之前',
+    },
+    restoreFile: '恢复此文件…',
+    restoreFileHelp: '预览将所选文件恢复到这些改动之前',
+    statuses: { added: '新增', deleted: '删除', modified: '修改', renamed: '重命名', unprotected: '未受保护' },
+    from: (path) => `原为 ${path}`,
+    noChanges: '没有文件改动',
+    noChangesYet: '暂时没有文件改动',
+    gap: '这一轮未受保护',
+    gapHelp: (reason) => `${reason}，因此无法将文件恢复到这一轮之前。你仍可回退对话，或恢复到更早的时间点。`,
+    firstSnapshot: '历史从这里开始',
+    firstSnapshotHelp: '没有更早的快照可供比较。',
+    conversationOnly: '只回退了对话',
+    unknown: '无法得知改动内容',
+    unknownHelp: '没有快照标记这些改动的终点。',
+  },
+)

@@ -1,0 +1,35 @@
+import { RotateCw } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Plan, RestoreResult } from '../../src-main/contract/plan.ts'
+import { useReasons } from '../i18n/reasons.ts'
+import { Button } from '../ui/button.tsx'
+import { Dialog, DialogFooter } from '../ui/dialog.tsx'
+import { ReasonList } from '../ui/reason-list.tsx'
+import { closeFlow, retryFailed } from './flow.ts'
+import { useStrings } from './strings.ts'
+
+export function FailuresDialog({ plan, result }: { readonly plan: Plan; readonly result: RestoreResult }): ReactNode {
+  const t = useStrings()
+  const reasons = useReasons()
+  const items = result.failed.map(({ path, reason, message }) => ({
+    path,
+    // Only the system's own words say what an error of no known kind was.
+    reason: reason === 'io' ? `${reasons.failed.io} · ${message}` : reasons.failed[reason],
+  }))
+  return (
+    <Dialog
+      size="medium"
+      title={t.incomplete(items.length)}
+      description={t.incompleteHelp(result.restored.length, result.deleted.length)}
+      onClose={closeFlow}
+    >
+      <ReasonList label={t.failed} items={items} className="m-2 max-h-96" />
+      <DialogFooter>
+        <Button onClick={closeFlow}>{t.done}</Button>
+        <Button variant="primary" icon={RotateCw} onClick={() => retryFailed(plan, result)}>
+          {t.retry}
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  )
+}

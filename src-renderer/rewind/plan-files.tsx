@@ -1,0 +1,113 @@
+import { FileCheck, FileX } from 'lucide-react'
+import { useMemo, useState, type ReactNode } from 'react'
+import { selectItems, type Plan, type PlanItem } from '../../src-main/contract/plan.ts'
+import { DiffView } from '../diff/diff-view.tsx'
+import { useReasons } from '../i18n/reasons.ts'
+import { Checkbox } from '../ui/checkbox.tsx'
+import { EmptyState } from '../ui/empty-state.tsx'
+import { ReasonList } from '../ui/reason-list.tsx'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import { updateFlow } from './flow.ts'
+import { changeOf, PlanRow } from './plan-row.tsx'
+import { useStrings } from './strings.ts'
+import { tick, tickAll, untick, type Ticks } from './ticks.ts'
+
+const HEADING = 'flex h-9 shrink-0 items-center gap-1 text-xs font-semibold text-muted'
+
+export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks: Ticks }): ReactNode {
+  const t = useStrings()
+  const { items } = plan
+  const [path, setPath] = useState<string>()
+  const chosen = useMemo(() => new Set(selectItems(items, ticks)), [items, ticks])
+  const shown =
+    items.find((item) => item.path === path) ??
+    items.find(({ now, target }) => now.kind === 'file' || target.kind === 'file') ??
+    items[0]
+  const change = useMemo(() => shown && changeOf(shown), [shown])
+
+  if (!change) {
+    return (
+      <>
+        {plan.refused.length + plan.skipped.length > 0 ? (
+          <EmptyState icon={FileX} title={t.nothingWritable} />
+        ) : (
+          <EmptyState icon={FileCheck} title={t.alreadyMatch}>
+            {t.alreadyMatchHelp}
+          </EmptyState>
+        )}
+        <CannotRestore plan={plan} />
+      </>
+    )
+  }
+
+  const toggle = (item: PlanItem): void =>
+    updateFlow({ ticks: chosen.has(item) ? untick(ticks, [item.path]) : tick(ticks, item.path, items) })
+  const allTicked = chosen.size > 0 && ticks.exclude.length === 0
+  const toggleAll = (): void =>
+    updateFlow({
+      ticks: allTicked
+        ? untick(
+            ticks,
+            items.map((item) => item.path),
+          )
+        : tickAll(ticks),
+    })
+
+  return (
+    <div className="flex min-h-0 flex-1">
+      <div className="flex w-[min(25rem,40%)] shrink-0 flex-col border-r">
+        <div className={`border-b pr-3 pl-5 ${HEADING}`}>
+          <Checkbox
+            aria-label={t.tickAll}
+            checked={allTicked}
+            mixed={chosen.size > 0 && chosen.size < items.length}
+            onChange={toggleAll}
+          />
+          {t.ticked(chosen.size, items.length)}
+        </div>
+        <VirtualList
+          role="grid"
+          label={t.files}
+          items={items}
+          rowHeight={30}
+          keyOf={(item) => item.path}
+          selected={change.path}
+          onSelect={(item) => setPath(item.path)}
+          keys={{ ' ': toggle }}
+          className="flex-1"
+          rowClassName="gap-1 pr-3 pl-5"
+        >
+          {(item) => <PlanRow item={item} ticked={chosen.has(item)} onToggle={() => toggle(item)} />}
+        </VirtualList>
+        <CannotRestore plan={plan} />
+      </div>
+      <div className="flex min-w-0 flex-1 flex-col">
+        <p className={`border-b px-4 font-normal! ${HEADING}`}>{t.diffHelp}</p>
+        <div className="min-h-0 flex-1">
+          <DiffView workspace={plan.workspace} change={change} />
+        </div>
+      </div>
+    </div>
+  )
+}
+
+function CannotRestore({ plan }: { readonly plan: Plan }): ReactNode {
+  const t = useStrings()
+  const reasons = useReasons()
+  const items = [
+    ...plan.refused.map(({ path, reason }) => ({ path, reason: reasons.failed[reason] })),
+    ...plan.skipped.map(({ path, reason, cause }) => ({
+      path,
+      reason: reasons.skipped[reason] + (cause ? ` · ${reasons.unknown[cause]}` : ''),
+    })),
+  ]
+  if (items.length === 0) return null
+  return (
+    <section className="shrink-0 border-t bg-surface">
+      <h3 className={`px-5 text-warning ${HEADING}`}>
+        {t.cannotRestore} ({items.length})
+      </h3>
+      <ReasonList label={t.cannotRestore} items={items} className="max-h-40 px-2 pb-1" />
+    </section>
+  )
+}

@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react'
+import type { Change } from '../../src-main/contract/files.ts'
+import { isOutside } from '../../src-main/contract/paths.ts'
+import type { PlanItem } from '../../src-main/contract/plan.ts'
+import { Badge } from '../ui/badge.tsx'
+import { Checkbox } from '../ui/checkbox.tsx'
+import { PathLabel } from '../ui/path-label.tsx'
+import { useStrings } from './strings.ts'
+
+const EFFECT_COLOURS = { added: 'text-added', deleted: 'text-removed', modified: 'text-muted' }
+
+const effectOf = ({ now, target }: PlanItem): keyof typeof EFFECT_COLOURS =>
+  target.kind === 'absent' ? 'deleted' : now.kind === 'absent' ? 'added' : 'modified'
+
+export const changeOf = (item: PlanItem): Change => ({
+  path: item.path,
+  status: effectOf(item),
+  before: item.now,
+  after: item.target,
+})
+
+interface PlanRowProps {
+  readonly item: PlanItem
+  readonly ticked: boolean
+  readonly onToggle: () => void
+}
+
+export function PlanRow({ item, ticked, onToggle }: PlanRowProps): ReactNode {
+  const t = useStrings()
+  const { path, now, target } = item
+  const effect = effectOf(item)
+  return (
+    <>
+      <span role="gridcell" className="flex">
+        <Checkbox aria-label={path} tabIndex={-1} checked={ticked} onChange={onToggle} />
+      </span>
+      <span role="gridcell" className="flex min-w-0 flex-1 items-center gap-1.5">
+        <PathLabel path={path} folder={(effect === 'deleted' ? now : target).kind === 'folder'} />
+        {isOutside(path) && (
+          <Badge tone="warning" help={t.outsideHelp}>
+            {t.outside}
+          </Badge>
+        )}
+        {[now, target].some((state) => state.kind === 'file' && state.gitIgnored) && (
+          <Badge help={t.gitIgnoredHelp}>{t.gitIgnored}</Badge>
+        )}
+        {item.preImage && <Badge help={t.preImageHelp}>{t.preImage}</Badge>}
+      </span>
+      <span
+        role="gridcell"
+        className={`shrink-0 pl-1 text-xs ${ticked ? EFFECT_COLOURS[effect] : 'text-muted line-through'}`}
+      >
+        {t.effects[effect]}
+      </span>
+    </>
+  )
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react'
+import { Dialog } from '../ui/dialog.tsx'
+import { ErrorState, LoadingState } from '../ui/empty-state.tsx'
+import { FailuresDialog } from './failures-dialog.tsx'
+import { closeFlow, preview, useFlow } from './flow.ts'
+import { PlanPreview } from './plan-preview.tsx'
+import { useStrings } from './strings.ts'
+
+/** Every write to the user's files goes through this dialog. `openPlan` opens it. */
+export function RewindDialog(): ReactNode {
+  const t = useStrings()
+  const flow = useFlow((state) => state.flow)
+  if (!flow) return null
+  const { request, stage } = flow
+  if (stage.name === 'incomplete') return <FailuresDialog plan={stage.plan} result={stage.result} />
+
+  const prompt = 'plan' in stage ? stage.plan.turn?.prompt : undefined
+  return (
+    <Dialog
+      size="large"
+      title={request.kind === 'rewind' ? t.rewindTitle(request.turn) : t.titles[request.kind]}
+      description={request.kind === 'rewind' ? prompt : t.help[request.kind]}
+      onClose={stage.name === 'applying' ? undefined : closeFlow}
+    >
+      {stage.name === 'planning' ? (
+        <LoadingState label={t.planning} />
+      ) : stage.name === 'refused' ? (
+        <ErrorState error={stage.error} onRetry={() => void preview(request)} />
+      ) : (
+        <PlanPreview flow={flow} stage={stage} />
+      )}
+    </Dialog>
+  )
+}

@@ -1,0 +1,44 @@
+import { CircleCheck, Undo2, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import type { Timeline } from '../../src-main/contract/history.ts'
+import { useFormat } from '../i18n/format.ts'
+import { describeRestore } from '../timeline/describe-row.ts'
+import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
+import { Button, IconButton } from '../ui/button.tsx'
+import { openPlan } from './flow.ts'
+import { useStrings } from './strings.ts'
+
+/** The write whose bar was dismissed, by workspace. */
+const useDismissed = create<Record<string, string>>()(persist(() => ({}), { name: 'turnback.dismissed' }))
+
+/**
+ * It comes from history, so it follows a write made in DSH or by a command too, and outlasts a restart. It goes once
+ * a new turn starts; the write's row in the timeline can still undo it.
+ */
+export function UndoBar({ timeline: { lastRestore, rows } }: { readonly timeline: Timeline }): ReactNode {
+  const t = useStrings()
+  const timelineStrings = useTimelineStrings()
+  const format = useFormat()
+  const dismissed = useDismissed()
+  if (!lastRestore || lastRestore.undone || dismissed[lastRestore.workspace] === lastRestore.id) return null
+  const { id, workspace, time, changed } = lastRestore
+  if (rows.some((row) => row.kind === 'turn' && row.time > time)) return null
+
+  return (
+    <section aria-label={t.undoBar} className="flex h-11 shrink-0 items-center gap-2 border-t bg-selected pr-2 pl-4">
+      <CircleCheck size={16} className="text-accent" />
+      <p role="status" className="min-w-0 flex-1 truncate">
+        <span className="mr-2 font-medium">{describeRestore(lastRestore, timelineStrings)}</span>{' '}
+        <span className="text-muted">
+          {t.pathsChanged(changed)} · {format.time(time)}
+        </span>
+      </p>
+      <Button icon={Undo2} onClick={() => openPlan({ kind: 'undo', workspace, restore: id })}>
+        {t.undo}
+      </Button>
+      <IconButton icon={X} label={t.dismiss} onClick={() => useDismissed.setState({ [workspace]: id })} />
+    </section>
+  )
+}

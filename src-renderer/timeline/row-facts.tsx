@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react'
+import type { TimelineRow } from '../../src-main/contract/history.ts'
+import { useFormat } from '../i18n/format.ts'
+import { Badge } from '../ui/badge.tsx'
+import { useStrings } from './strings.ts'
+import { useTotals } from './use-totals.ts'
+
+const STATE_TONES = { running: 'accent', failed: 'danger', stopped: 'neutral', interrupted: 'neutral' } as const
+
+/** Nothing for a row that went as usual. */
+export function RowState({ row }: { readonly row: TimelineRow }): ReactNode {
+  const t = useStrings()
+  if (row.kind === 'restore' && row.restore.undone) return <Badge>{t.undone}</Badge>
+  if (row.kind !== 'turn' || row.turn.state === 'completed') return null
+  return <Badge tone={STATE_TONES[row.turn.state]}>{t.states[row.turn.state]}</Badge>
+}
+
+export function RowTotals({ workspace, row }: { readonly workspace: string; readonly row: TimelineRow }): ReactNode {
+  const t = useStrings()
+  const format = useFormat()
+  const totals = useTotals(workspace, row)
+  if (!totals) return null
+  return (
+    <span className="flex shrink-0 gap-1.5 tabular-nums">
+      <span>{t.files(totals.files)}</span>{' '}
+      {totals.added > 0 && <span className="text-added">+{format.number(totals.added)}</span>}{' '}
+      {totals.removed > 0 && <span className="text-removed">−{format.number(totals.removed)}</span>}
+    </span>
+  )
+}

@@ -1,0 +1,53 @@
+import { useMutation } from '@tanstack/react-query'
+import { useState, type ReactNode } from 'react'
+import { Button } from './button.tsx'
+import { Dialog, DialogBody, DialogFooter } from './dialog.tsx'
+import { ErrorNotice } from './notice.tsx'
+import { useStrings } from './strings.ts'
+import { TextField } from './text-field.tsx'
+
+interface AskDialogProps {
+  readonly title: string
+  readonly confirm: string
+  readonly danger?: boolean
+  readonly field?: {
+    readonly label: string
+    readonly placeholder?: string
+    readonly required?: boolean
+    readonly maxLength?: number
+  }
+  /** The dialog closes when this resolves, and shows the error when it rejects. */
+  readonly onConfirm: (text: string) => Promise<unknown>
+  readonly onClose: () => void
+  readonly children?: ReactNode
+}
+
+/** Asks for a yes, or for one line of text. */
+export function AskDialog({ title, confirm, danger, field, onConfirm, onClose, children }: AskDialogProps): ReactNode {
+  const t = useStrings()
+  const [text, setText] = useState('')
+  const { mutate, isPending, error } = useMutation({ mutationFn: onConfirm })
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form
+        className="contents"
+        onSubmit={(event) => {
+          event.preventDefault()
+          mutate(text.trim(), { onSuccess: onClose })
+        }}
+      >
+        <DialogBody>
+          {children}
+          {field && <TextField {...field} value={text} onChange={setText} />}
+          <ErrorNotice error={error} />
+        </DialogBody>
+        <DialogFooter>
+          <Button onClick={onClose}>{isPending ? t.close : t.cancel}</Button>
+          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={isPending}>
+            {confirm}
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  )
+}

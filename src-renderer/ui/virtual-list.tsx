@@ -1,0 +1,107 @@
+import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual'
+import { useEffect, useEffectEvent, useId, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+
+const ROW_ROLES = { listbox: 'option', grid: 'row', list: 'listitem' } as const
+
+interface VirtualListProps<Item> {
+  readonly label: string
+  /** A `grid` may hold controls, in `gridcell`s. A `list` is only read. */
+  readonly role?: keyof typeof ROW_ROLES
+  readonly items: readonly Item[]
+  readonly rowHeight: number
+  readonly keyOf: (item: Item) => string
+  readonly selected?: string | undefined
+  readonly onSelect?: (item: Item) => void
+  /** Keys that act on the selected item. */
+  readonly keys?: Readonly<Record<string, (item: Item) => void>>
+  readonly className?: string
+  readonly rowClassName?: string
+  readonly children: (item: Item) => ReactNode
+}
+
+/** One tab stop, whatever its length; the arrow keys move the selection. */
+export function VirtualList<Item>({
+  label,
+  role = 'listbox',
+  items,
+  rowHeight,
+  keyOf,
+  selected,
+  onSelect,
+  keys,
+  className = '',
+  rowClassName = '',
+  children,
+}: VirtualListProps<Item>): ReactNode {
+  const id = useId()
+  const scroller = useRef<HTMLDivElement>(null)
+  const active = useMemo(() => items.findIndex((item) => keyOf(item) === selected), [items, keyOf, selected])
+  // oxlint-disable-next-line react/incompatible-library -- The window is not built with React Compiler.
+  const virtualizer = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 6,
+    // The selected row stays in the page when scrolled away, because `aria-activedescendant` names it.
+    rangeExtractor: (range) =>
+      [...new Set([...defaultRangeExtractor(range), Math.max(active, 0)])].toSorted((a, b) => a - b),
+  })
+
+  // Rows that arrive move the selection's index too, and must not pull the list from under the reader.
+  const reveal = useEffectEvent(() => active >= 0 && virtualizer.scrollToIndex(active))
+  useEffect(() => void reveal(), [selected])
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!onSelect || event.ctrlKey || event.metaKey || event.altKey) return
+    const page = Math.max(Math.floor(event.currentTarget.clientHeight / rowHeight) - 1, 1)
+    const moves: Record<string, number> = {
+      ArrowDown: active + 1,
+      ArrowUp: active - 1,
+      PageDown: active + page,
+      PageUp: active - page,
+      Home: 0,
+      End: items.length - 1,
+    }
+    const move = moves[event.key]
+    const act = move === undefined ? keys?.[event.key] : onSelect
+    const item = items[move === undefined ? active : Math.min(Math.max(move, 0), items.length - 1)]
+    if (!act || item === undefined) return
+    event.preventDefault()
+    act(item)
+  }
+
+  return (
+    <div
+      ref={scroller}
+      role={role}
+      tabIndex={0}
+      aria-label={label}
+      aria-rowcount={role === 'grid' ? items.length : undefined}
+      aria-activedescendant={active >= 0 ? `${id}${active}` : undefined}
+      onKeyDown={onKeyDown}
+      className={`group/list min-h-0 overflow-y-auto ${active >= 0 ? 'outline-none' : '-outline-offset-2'} ${className}`}
+    >
+      <div role="presentation" className="relative" style={{ height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const item = items[index]!
+          return (
+            <div
+              key={keyOf(item)}
+              id={`${id}${index}`}
+              role={ROW_ROLES[role]}
+              aria-selected={onSelect && index === active}
+              {...(role === 'grid'
+                ? { 'aria-rowindex': index + 1 }
+                : { 'aria-posinset': index + 1, 'aria-setsize': items.length })}
+              onClick={() => onSelect?.(item)}
+              style={{ height: rowHeight, top: start }}
+              className={`absolute inset-x-0 flex items-center -outline-offset-2 outline-accent ${onSelect ? 'cursor-default select-none hover:bg-hover aria-selected:bg-selected group-focus-visible/list:aria-selected:outline-2' : ''} ${rowClassName}`}
+            >
+              {children(item)}
+            </div>
+          )
+        })}
+      </div>
+    </div>
+  )
+}

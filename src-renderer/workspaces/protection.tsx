@@ -1,0 +1,77 @@
+import { ShieldAlert } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { Workspace } from '../../src-main/contract/history.ts'
+import { call } from '../api/client.ts'
+import { outdate } from '../api/outdate.ts'
+import { useRoute } from '../api/queries.ts'
+import { useReasons } from '../i18n/reasons.ts'
+import { AskDialog } from '../ui/ask-dialog.tsx'
+import { Button } from '../ui/button.tsx'
+import { Dialog } from '../ui/dialog.tsx'
+import { Notice } from '../ui/notice.tsx'
+import { ReasonList } from '../ui/reason-list.tsx'
+import { useStrings } from './strings.ts'
+
+/** What the user must know about a workspace before trusting its history. */
+export function WorkspaceNotices({ workspace }: { readonly workspace: Workspace }): ReactNode {
+  const t = useStrings()
+  const [confirming, setConfirming] = useState(false)
+  const missingFiles = useRoute('workspaces/status', { workspace: workspace.id }).data?.missingIgnoreFiles.join(', ')
+
+  async function dropRules(): Promise<void> {
+    await call('workspaces/drop-missing-rules', { workspace: workspace.id })
+    outdate({ type: 'timeline', workspace: workspace.id })
+  }
+
+  return (
+    <>
+      {workspace.sample && <Notice banner>{t.sampleNotice}</Notice>}
+      {workspace.missing && (
+        <Notice banner tone="warning">
+          {t.missingNotice}
+        </Notice>
+      )}
+      {missingFiles && (
+        <Notice banner tone="warning" action={<Button onClick={() => setConfirming(true)}>{t.dropRules}</Button>}>
+          {t.missingRules(missingFiles)}
+        </Notice>
+      )}
+      {missingFiles && confirming && (
+        <AskDialog
+          danger
+          title={t.dropRulesTitle}
+          confirm={t.dropRulesConfirm}
+          onConfirm={dropRules}
+          onClose={() => setConfirming(false)}
+        >
+          <p>{t.dropRulesHelp(missingFiles)}</p>
+        </AskDialog>
+      )}
+    </>
+  )
+}
+
+export function UnprotectedPaths({ workspace }: { readonly workspace: string }): ReactNode {
+  const t = useStrings()
+  const reasons = useReasons()
+  const [open, setOpen] = useState(false)
+  const paths = useRoute('workspaces/status', { workspace }).data?.unprotected
+  if (!paths?.length) return null
+  return (
+    <div className="border-t p-2">
+      <Button variant="quiet" className="text-xs" onClick={() => setOpen(true)}>
+        <ShieldAlert size={14} className="text-warning" />
+        {t.unprotectedCount(paths.length)}
+      </Button>
+      {open && (
+        <Dialog size="medium" title={t.unprotectedTitle} description={t.unprotectedHelp} onClose={() => setOpen(false)}>
+          <ReasonList
+            label={t.unprotectedTitle}
+            items={paths.map(({ path, reason }) => ({ path, reason: reasons.unknown[reason] }))}
+            className="m-2 max-h-96"
+          />
+        </Dialog>
+      )}
+    </div>
+  )
+}

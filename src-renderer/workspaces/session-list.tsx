@@ -1,0 +1,65 @@
+import { GitBranch, History, MessageSquare } from 'lucide-react'
+import { useMemo, type ReactNode } from 'react'
+import type { Session } from '../../src-main/contract/history.ts'
+import { useRoute } from '../api/queries.ts'
+import { showSession, useNavigation } from '../shell/navigation.ts'
+import { Badge } from '../ui/badge.tsx'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import { useStrings } from './strings.ts'
+
+interface SessionListProps {
+  readonly workspace: string
+  readonly current: string | null | undefined
+}
+
+export function SessionList({ workspace, current }: SessionListProps): ReactNode {
+  const t = useStrings()
+  const selected = useNavigation((navigation) => navigation.session)
+  const status = useRoute('workspaces/status', { workspace }).data
+  // Null stands for the whole workspace.
+  const items = useMemo(
+    () => [null, ...(status?.sessions.toSorted((a, b) => b.createdAt - a.createdAt) ?? [])],
+    [status],
+  )
+
+  function summaryOf(session: Session | null): string {
+    if (!session) return status ? t.snapshots(status.snapshots) : ''
+    return t.turns(session.turns) + (session.parent ? ` · ${t.branchedAt(session.parent.turn)}` : '')
+  }
+
+  return (
+    <VirtualList
+      label={t.sessions}
+      items={items}
+      rowHeight={46}
+      keyOf={(session) => session?.id ?? ''}
+      selected={selected ?? ''}
+      onSelect={(session) => showSession(session?.id ?? null)}
+      className="flex-1 px-2"
+      rowClassName="gap-2 rounded-md px-2"
+    >
+      {(session) => {
+        const Icon = !session ? History : session.parent ? GitBranch : MessageSquare
+        const title = session ? session.title || t.untitled : t.allHistory
+        return (
+          <>
+            <Icon size={15} className="mt-2 self-start text-muted" />
+            <div className="min-w-0 flex-1">
+              <p title={title} className="truncate">
+                {title}
+              </p>
+              <p className="flex h-4.5 items-center justify-between gap-1 text-xs text-muted">
+                <span className="truncate">{summaryOf(session)}</span>
+                {session && session.id === current && items.length > 2 && (
+                  <Badge tone="accent" help={t.currentHelp}>
+                    {t.current}
+                  </Badge>
+                )}
+              </p>
+            </div>
+          </>
+        )
+      }}
+    </VirtualList>
+  )
+}
