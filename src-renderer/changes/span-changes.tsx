@@ -9,14 +9,14 @@ import { openPlan } from '../rewind/flow.ts'
 import { Button } from '../ui/button.tsx'
 import { Divider } from '../ui/divider.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
+import { FaultBoundary } from '../ui/fault-boundary.tsx'
 import { PathLabel } from '../ui/path-label.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import { StatusIcon } from './status-icon.tsx'
 import { useStrings } from './strings.ts'
 
-const HEADING_HEIGHT = 36
-const ROW_HEIGHT = 28
+const ROW_HEIGHT = 30
 const ROWS_AT_FIRST = 7
 
 interface SpanChangesProps {
@@ -42,22 +42,7 @@ export function SpanChanges({ workspace, span, live }: SpanChangesProps): ReactN
 
   return (
     <Group orientation="vertical" className="min-h-0 flex-1">
-      <Panel
-        defaultSize={HEADING_HEIGHT + rowsShown * ROW_HEIGHT + 2}
-        minSize={HEADING_HEIGHT + ROW_HEIGHT}
-        className="flex h-full flex-col"
-      >
-        <div
-          style={{ height: HEADING_HEIGHT }}
-          className="flex shrink-0 items-center justify-between border-b pr-2 pl-4"
-        >
-          <h3 className="text-xs font-semibold text-muted">{t.changedFiles}</h3>
-          <Tooltip text={t.restoreFileHelp}>
-            <Button variant="quiet" icon={Undo2} className="text-xs" onClick={() => restore(change)}>
-              {t.restoreFile}
-            </Button>
-          </Tooltip>
-        </div>
+      <Panel defaultSize={rowsShown * ROW_HEIGHT + 2} minSize={ROW_HEIGHT} className="flex h-full flex-col">
         <VirtualList
           label={t.changedFiles}
           items={changes}
@@ -80,7 +65,20 @@ export function SpanChanges({ workspace, span, live }: SpanChangesProps): ReactN
       </Panel>
       <Divider label={t.resize} />
       <Panel minSize={120} className="h-full">
-        <DiffView workspace={workspace} change={change} span={span} />
+        <FaultBoundary key={change.path}>
+          <DiffView
+            workspace={workspace}
+            change={change}
+            span={span}
+            actions={
+              <Tooltip text={t.restoreFileHelp}>
+                <Button variant="quiet" icon={Undo2} className="text-xs" onClick={() => restore(change)}>
+                  {t.restoreFile}
+                </Button>
+              </Tooltip>
+            }
+          />
+        </FaultBoundary>
       </Panel>
     </Group>
   )

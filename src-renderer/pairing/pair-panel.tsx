@@ -34,7 +34,9 @@ export function PairPanel(): ReactNode {
         </Button>
       </div>
       <ErrorNotice error={pair.error ?? code.error} />
-      {(attached || (paired && !unfinished)) && <Notice tone="success">{attached ? t.attached : t.paired}</Notice>}
+      {(attached || (paired && !unfinished)) && (
+        <Notice tone={attached ? 'success' : 'info'}>{attached ? t.attached : t.paired}</Notice>
+      )}
       {paired && pair.data && <Outcome result={pair.data} />}
       {code.data && (
         <div role="group" aria-label={t.code} className="flex flex-col gap-1.5">

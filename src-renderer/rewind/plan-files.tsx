@@ -5,6 +5,7 @@ import { DiffView } from '../diff/diff-view.tsx'
 import { useReasons } from '../i18n/reasons.ts'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
+import { FaultBoundary } from '../ui/fault-boundary.tsx'
 import { ReasonList } from '../ui/reason-list.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import { updateFlow } from './flow.ts'
@@ -12,7 +13,7 @@ import { changeOf, PlanRow } from './plan-row.tsx'
 import { useStrings } from './strings.ts'
 import { tick, tickAll, untick, type Ticks } from './ticks.ts'
 
-const HEADING = 'flex h-9 shrink-0 items-center gap-1 text-xs font-semibold text-muted'
+const HEADING = 'flex h-10 shrink-0 items-center gap-1 text-xs font-semibold text-muted'
 
 export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks: Ticks }): ReactNode {
   const t = useStrings()
@@ -81,11 +82,14 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
         </VirtualList>
         <CannotRestore plan={plan} />
       </div>
-      <div className="flex min-w-0 flex-1 flex-col">
-        <p className={`border-b px-4 font-normal! ${HEADING}`}>{t.diffHelp}</p>
-        <div className="min-h-0 flex-1">
-          <DiffView workspace={plan.workspace} change={change} />
-        </div>
+      <div className="min-w-0 flex-1">
+        <FaultBoundary key={change.path}>
+          <DiffView
+            workspace={plan.workspace}
+            change={change}
+            actions={<span className="truncate text-xs text-muted">{t.diffHelp}</span>}
+          />
+        </FaultBoundary>
       </div>
     </div>
   )

@@ -6,6 +6,7 @@ interface Navigation {
   readonly workspace: string | null
   /** Null shows the whole workspace. */
   readonly session: string | null
+  /** The id of a row, or of a manual snapshot. */
   readonly row: string | null
 }
 

@@ -18,7 +18,10 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
   const workspace = workspaces.find(({ id }) => id === navigation.workspace) ?? workspaces[0]!
   const timeline = useRoute('timeline', { workspace: workspace.id, session: navigation.session ?? undefined })
   const rows = timeline.data?.rows
-  const row = rows?.find(({ id }) => id === navigation.row) ?? rows?.[0]
+  const row =
+    rows?.find(
+      ({ id, kind, point }) => id === navigation.row || (kind === 'snapshot' && point?.id === navigation.row),
+    ) ?? rows?.[0]
 
   // What is shown by default becomes the selection, so that new history never replaces what the user is reading.
   useEffect(() => {
@@ -29,7 +32,7 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
   return (
     <div className="flex h-full flex-col">
       <Group className="min-h-0 flex-1" defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
-        <Panel id="sidebar" defaultSize={224} minSize={160} maxSize={420}>
+        <Panel id="sidebar" defaultSize={236} minSize={160} maxSize={420}>
           <Sidebar workspaces={workspaces} workspace={workspace} currentSession={timeline.data?.currentSession} />
         </Panel>
         <Divider label={t.resizeSidebar} />

@@ -2,7 +2,7 @@ import { Camera } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Workspace } from '../../src-main/contract/history.ts'
 import { call } from '../api/client.ts'
-import { showWorkspace } from '../shell/navigation.ts'
+import { showRow, showWorkspace } from '../shell/navigation.ts'
 import { AskDialog } from '../ui/ask-dialog.tsx'
 import { Button } from '../ui/button.tsx'
 import { useStrings } from './strings.ts'
@@ -12,9 +12,10 @@ export function SnapshotButton({ workspace }: { readonly workspace: Workspace })
   const [asking, setAsking] = useState(false)
 
   async function capture(label: string): Promise<void> {
-    await call('capture', { workspace: workspace.path, label })
+    const { id } = await call('capture', { workspace: workspace.path, label })
     // A session's view holds only its turns, and would hide the new snapshot.
     showWorkspace(workspace.id)
+    showRow(id)
   }
 
   return (

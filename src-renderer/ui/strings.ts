@@ -1,6 +1,26 @@
 import { defineStrings } from '../i18n/language.ts'
 
 export const useStrings = defineStrings(
-  { close: 'Close', cancel: 'Cancel', loading: 'Loading…', tryAgain: 'Try again', copy: 'Copy', copied: 'Copied' },
-  { close: '关闭', cancel: '取消', loading: '加载中…', tryAgain: '重试', copy: '复制', copied: '已复制' },
+  {
+    crashed: 'This could not be shown',
+    crashedHelp: 'Your files and history are not affected.',
+    reload: 'Reload',
+    close: 'Close',
+    cancel: 'Cancel',
+    loading: 'Loading…',
+    tryAgain: 'Try again',
+    copy: 'Copy',
+    copied: 'Copied',
+  },
+  {
+    crashed: '无法显示此内容',
+    crashedHelp: '你的文件和历史记录不受影响。',
+    reload: '重新加载',
+    close: '关闭',
+    cancel: '取消',
+    loading: '加载中…',
+    tryAgain: '重试',
+    copy: '复制',
+    copied: '已复制',
+  },
 )

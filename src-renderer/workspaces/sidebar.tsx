@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { Workspace } from '../../src-main/contract/history.ts'
 import { useRoute } from '../api/queries.ts'
 import { showPage, showWorkspace } from '../shell/navigation.ts'
+import { ShortcutSheet } from '../shell/shortcut-sheet.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
@@ -52,9 +53,12 @@ export function Sidebar({ workspaces, workspace, currentSession }: SidebarProps)
       </VirtualList>
       <h2 className={`px-4 pt-5 pb-2 ${HEADING}`}>{t.sessions}</h2>
       <SessionList workspace={workspace.id} current={currentSession} />
-      <div className="flex items-center justify-between border-t p-2">
-        <DshStatus />
-        <IconButton icon={Settings} label={t.settings} className="ml-auto" onClick={() => showPage('settings')} />
+      <div className="flex items-center border-t p-2">
+        <div className="flex min-w-0 flex-1">
+          <DshStatus />
+        </div>
+        <ShortcutSheet />
+        <IconButton icon={Settings} label={t.settings} onClick={() => showPage('settings')} />
       </div>
     </nav>
   )

@@ -1,11 +1,15 @@
 import { CircleAlert } from 'lucide-react'
 import { Component, type ReactNode } from 'react'
-import { Button } from '../ui/button.tsx'
-import { EmptyState } from '../ui/empty-state.tsx'
+import { Button } from './button.tsx'
+import { EmptyState } from './empty-state.tsx'
 import { useStrings } from './strings.ts'
 
-/** Without it, a fault in drawing leaves a blank window. React offers boundaries only as classes. */
-export class FaultBoundary extends Component<{ readonly children: ReactNode }, { readonly failed: boolean }> {
+interface FaultBoundaryProps {
+  readonly children: ReactNode
+}
+
+/** Without it, a fault in drawing blanks the whole window. React offers boundaries only as classes. */
+export class FaultBoundary extends Component<FaultBoundaryProps, { readonly failed: boolean }> {
   override state = { failed: false }
 
   static getDerivedStateFromError = (): { failed: boolean } => ({ failed: true })
