@@ -1,0 +1,152 @@
+import { join } from 'node:path'
+import { expect, test } from './testing/fixture.ts'
+import { bash, hold, read, write } from './testing/scripted-model.ts'
+
+test.beforeEach(async ({ app, machine }) => {
+  machine.write({ 'a.txt': 'one\n' })
+  await app.pair()
+})
+
+test('after Quit a turn goes on unprotected, and both sides say so', async ({ app, chat, machine }) => {
+  await chat.start()
+  await chat.turn('Protected', bash('echo two > a.txt'))
+  await expect.poll(app.turns).toMatchObject([{ state: 'completed' }])
+  await app.quit()
+  await chat.turn('Unprotected', bash('echo three > a.txt'))
+  await expect(chat.row(2)).toContainText('Unprotected: Turnback had been quit')
+
+  await chat.restart()
+  await chat.openSession('Shop work')
+  await expect(chat.row(2)).toContainText('Unprotected: Turnback had been quit')
+  await expect(chat.row(1)).toHaveAttribute('data-protection', 'protected')
+  await chat.row(1).getByRole('button').click()
+  await expect(chat.dialog.getByRole('alert')).toContainText('Turnback was quit')
+  await chat.dialog.getByRole('button', { name: 'Cancel' }).click()
+  expect(await app.isUp()).toBe(false)
+
+  await app.serve()
+  await expect.poll(app.turns).toMatchObject([
+    { prompt: 'Protected', gap: null },
+    { prompt: 'Unprotected', state: 'completed', before: null, after: null, gap: { reason: 'app-unreachable' } },
+  ])
+  await chat.preview(2)
+  await chat.dialog.getByRole('button', { name: 'Rewind conversation only' }).click()
+  await expect(chat.composer).toHaveValue('Unprotected')
+  expect(machine.read('a.txt')).toBe('three\n')
+})
+
+test('a hung app makes the turn late, and its late snapshot does not count', async ({ app, chat, machine }) => {
+  await chat.start()
+  await chat.turn('Protected')
+  await expect.poll(app.turns).toMatchObject([{ state: 'completed' }])
+  app.changePairing({ turnWaitMs: 1000 })
+  app.hang()
+  await chat.turn('Late', write('new.txt', 'new'))
+  expect(machine.read('new.txt')).toBe('new')
+  await expect(chat.row(2)).toContainText('Unprotected: the snapshot was not ready in time')
+  app.resume()
+  await expect.poll(app.turns).toMatchObject([{}, { state: 'completed', before: null, gap: { reason: 'late' } }])
+})
+
+test('an app that hangs during a turn is waited for once, and no later state stands in', async ({
+  app,
+  chat,
+  machine,
+}) => {
+  const files = ['x', 'y', 'z'].map((name) => `node_modules/${name}.js`)
+  machine.write(Object.fromEntries(files.map((file) => [file, 'original'])))
+  await chat.start()
+  const first = hold(write(files[0], 'patched'))
+  const second = hold(write(files[1], 'patched'))
+  await chat.send(
+    'Patch',
+    ...files.map(read),
+    first.step,
+    second.step,
+    write(files[2], 'patched'),
+    write(files[0], 'again'),
+  )
+  await first.reached
+  app.changePairing({ turnWaitMs: 1000 })
+  app.hang()
+  first.release()
+  await second.reached
+  // One more wait would now outlast the test.
+  app.changePairing({ turnWaitMs: 600_000 })
+  second.release()
+  await chat.idle()
+  expect(files.map(machine.read)).toEqual(['again', 'patched', 'patched'])
+  await expect(chat.row(1)).toContainText('Partly protected')
+
+  app.resume()
+  await expect.poll(app.turns).toMatchObject([{ state: 'completed', gap: null, after: null }])
+  const [{ session }] = await app.turns()
+  expect((await app.call('plans/rewind', { session, turn: 1 })).items).toEqual([])
+})
+
+test('the end of a turn that a hung app reads late gets no snapshot', async ({ app, chat, machine }) => {
+  await chat.start()
+  const closing = hold()
+  await chat.send('Work', bash('echo two > a.txt'), closing.step)
+  await closing.reached
+  app.changePairing({ turnWaitMs: 500 })
+  app.hang()
+  closing.release()
+  await chat.idle()
+  await chat.turn('Later work', bash('echo three > a.txt'))
+  app.resume()
+  await expect.poll(app.turns).toMatchObject([{ state: 'completed', after: null }, { gap: { reason: 'late' } }])
+  await chat.rewind(1)
+  expect(machine.read('a.txt')).toBe('one\n')
+})
+
+test('Stop does not wait for a hung app, and Rewind brings the prompt back', async ({ app, chat, page }) => {
+  await chat.start()
+  await chat.turn('First')
+  app.changePairing({ turnWaitMs: 600_000 })
+  app.hang()
+  await chat.send('Never asked')
+  await expect(chat.row(2)).toContainText('Taking a snapshot')
+  await page.getByRole('button', { name: /Stop/ }).click()
+  await chat.idle()
+  app.resume()
+  await expect.poll(app.turns).toMatchObject([{}, { prompt: 'Never asked', state: 'stopped' }])
+  await chat.rewind(2)
+  await expect(chat.composer).toHaveValue('Never asked')
+})
+
+test('an app that cannot start is not waited for, nor started for every turn', async ({ app, chat, machine }) => {
+  const attempts = join(machine.home, 'attempts')
+  const launch = { command: '/bin/sh', args: ['-c', 'printf x >> "$0"; exit 1', attempts], env: {} }
+  app.changePairing({ launch, turnWaitMs: 600_000 })
+  await chat.start()
+  const prompts = ['One', 'Two', 'Three', 'Four', 'Five', 'Six']
+  for (const prompt of prompts) await chat.turn(prompt)
+  await expect(chat.row(6)).toContainText('Unprotected: Turnback could not be started')
+  expect(machine.read(attempts).length).toBeLessThan(prompts.length)
+})
+
+test('a capture that fails names its cause on the turn', async ({ app, chat, machine }) => {
+  machine.write({ '.turnbackignore': Buffer.from('\ufeffsecret\n', 'utf16le') })
+  await chat.start()
+  await chat.turn('Go on', bash('echo two > a.txt'))
+  expect(machine.read('a.txt')).toBe('two\n')
+  await expect(chat.row(1)).toContainText(/Unprotected: the snapshot failed.*\.turnbackignore/)
+  await expect.poll(app.turns).toMatchObject([{ state: 'completed', gap: { reason: 'capture-failed' } }])
+})
+
+test('a turn during which DSH was killed keeps its snapshot and ends as interrupted', async ({
+  app,
+  chat,
+  machine,
+}) => {
+  await chat.start()
+  const thinking = hold()
+  await chat.send('Cut short', bash('echo two > a.txt'), thinking.step)
+  await thinking.reached
+  await chat.restart(undefined, 'SIGKILL')
+  await expect.poll(app.turns).toMatchObject([{ state: 'interrupted', gap: null }])
+  await chat.openSession('Shop work')
+  await chat.rewind(1)
+  expect(machine.read('a.txt')).toBe('one\n')
+})

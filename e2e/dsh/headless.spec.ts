@@ -1,0 +1,40 @@
+import { expect, test } from './testing/fixture.ts'
+import { succeeded } from './testing/machine.ts'
+import { bash } from './testing/scripted-model.ts'
+
+const headless = (machine, task) => succeeded(machine.dsh('--profile', 'headless', task))
+
+test.beforeEach(async ({ app, machine, model }) => {
+  machine.write({ 'a.txt': 'one\n' })
+  model.script('Change it', bash('echo two > a.txt'))
+  await app.pair()
+})
+
+test('a headless run starts the app, is protected to its end, and exits', async ({ app, machine }) => {
+  expect(await app.isUp()).toBe(false)
+  expect(await headless(machine, 'Change it')).toBe('Done.\n')
+  await expect.poll(app.turns).toMatchObject([{ prompt: 'Change it', state: 'completed', after: expect.any(String) }])
+  const [{ before, after }] = await app.turns()
+  const { changes } = await app.call('changes', { workspace: machine.project, from: before, to: after })
+  expect(changes).toMatchObject([{ path: 'a.txt', status: 'modified' }])
+})
+
+test('a headless run says when it is unprotected, and the next one tells the app', async ({ app, machine }) => {
+  await app.quit()
+  expect(await headless(machine, 'Change it')).toContain('turnback: turn 1 is unprotected. Turnback was quit')
+  expect(machine.read('a.txt')).toBe('two\n')
+  await app.serve()
+  await headless(machine, 'Look around')
+  await expect.poll(app.turns).toMatchObject([
+    { prompt: 'Change it', state: 'completed', gap: { reason: 'app-unreachable' } },
+    { prompt: 'Look around', gap: null },
+  ])
+})
+
+test('a hung app does not keep a headless run from exiting', async ({ app, machine }) => {
+  await app.serve()
+  app.changePairing({ turnWaitMs: 1000 })
+  app.hang()
+  expect(await headless(machine, 'Change it')).toContain('turn 1 is unprotected. Turnback did not answer in time')
+  expect(machine.read('a.txt')).toBe('two\n')
+})
