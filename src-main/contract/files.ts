@@ -34,8 +34,8 @@ export interface LinkState {
 export interface FolderState {
   readonly kind: 'folder'
   readonly mode: number
-  /** Only some of its children were scanned, so it proves none absent. */
-  readonly partial?: true
+  /** Why at most some of its children are known. Such a folder proves none absent. */
+  readonly partial?: 'not-scanned' | 'unreadable'
 }
 
 export interface UnknownState {

@@ -1,0 +1,90 @@
+import type * as NodeFs from 'node:fs'
+import { createRequire } from 'node:module'
+import { basename, dirname, join, resolve, sep } from 'node:path'
+import { isOutside } from '../../contract/paths.ts'
+import { bytesToName, hasRawBytes, nameToBytes } from './names.ts'
+
+export type { Stats } from 'node:fs'
+export type { FileHandle } from 'node:fs/promises'
+
+/** Electron's own `fs` shows `.asar` files as folders. */
+export const fs = createRequire(import.meta.url)(process.versions.electron ? 'original-fs' : 'node:fs') as typeof NodeFs
+
+export const isWindows = process.platform === 'win32'
+
+/** What the system takes. It is bytes where a name is not valid UTF-8. */
+export type DiskPath = string | Buffer
+
+export const toDisk = (text: string): DiskPath => (hasRawBytes(text) ? nameToBytes(text) : text)
+
+/** The absolute path of a workspace path, in the system's spelling. */
+export function absoluteOf(root: string, path: string): string {
+  if (path === '') return root
+  if (!isWindows) return isOutside(path) ? path : `${root}/${path}`
+  return (isOutside(path) ? path.slice(1) : `${root}/${path}`).replaceAll('/', sep)
+}
+
+export const locate = (root: string, path: string): DiskPath => toDisk(absoluteOf(root, path))
+
+/** The workspace path of a canonical absolute path. */
+export function workspacePathOf(root: string, absolute: string): string {
+  if (absolute === root) return ''
+  const prefix = root.endsWith(sep) ? root : root + sep
+  const inside = absolute.startsWith(prefix)
+  const path = inside ? absolute.slice(prefix.length) : absolute
+  return isWindows ? (inside ? '' : '/') + path.replaceAll(sep, '/') : path
+}
+
+export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code
+
+export const isMissing = (error: unknown): boolean => errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR'
+
+export const isDiskFull = (error: unknown): boolean =>
+  ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '')
+
+/** Undefined where nothing is. Never follows a link in the last name. */
+export function lstat(path: DiskPath): NodeFs.Stats | undefined {
+  try {
+    return fs.lstatSync(path, { throwIfNoEntry: false })
+  } catch (error) {
+    if (isMissing(error)) return undefined
+    throw error
+  }
+}
+
+/** The one spelling of a path: links resolved, and the disk's own letter case. Its last names need not exist. */
+export function canonical(path: string): string {
+  try {
+    return bytesToName(fs.realpathSync.native(toDisk(path), 'buffer'))
+  } catch (error) {
+    const whole = resolve(path)
+    if (!isMissing(error) || dirname(whole) === whole) throw error
+    return join(canonical(dirname(whole)), basename(whole))
+  }
+}
+
+export function listNames(folder: DiskPath): string[] {
+  const names = fs.readdirSync(folder)
+  const isLossy = names.some((name) => name.includes('\uFFFD') || hasRawBytes(name))
+  return isLossy ? fs.readdirSync(folder, 'buffer').map(bytesToName) : names
+}
+
+export const readLink = (path: DiskPath): string => bytesToName(fs.readlinkSync(path, 'buffer'))
+
+/** Never follows a link, and never waits on a pipe that has just replaced the file. */
+export const READ_FLAGS = fs.constants.O_RDONLY | (isWindows ? 0 : fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK)
+
+export const permissionsOf = (stats: NodeFs.Stats): number => stats.mode & 0o7777
+
+/** Makes the names in a folder durable. Windows has no such call, and some file systems refuse it. */
+export async function syncFolder(folder: DiskPath): Promise<void> {
+  if (isWindows) return
+  const handle = await fs.promises.open(folder, 'r')
+  try {
+    await handle.sync()
+  } catch (error) {
+    if (errorCode(error) !== 'EINVAL' && errorCode(error) !== 'ENOTSUP') throw error
+  } finally {
+    await handle.close()
+  }
+}

@@ -1,0 +1,46 @@
+import type { Stats } from './disk.ts'
+
+/** What a stat says of a file's content. Times are whole microseconds, which JSON and SQLite keep exactly. */
+export interface Stamp {
+  readonly size: number
+  readonly mtime: number
+  readonly ctime: number
+  readonly inode: number
+}
+
+type Stat = Pick<Stats, 'size' | 'mtimeMs' | 'ctimeMs' | 'ino'>
+
+const micros = (ms: number): number => Math.round(ms * 1000)
+const inodeOf = (stats: Stat): number => stats.ino % 2 ** 48
+
+export const stampOf = (stats: Stat): Stamp => ({
+  size: stats.size,
+  mtime: micros(stats.mtimeMs),
+  ctime: micros(stats.ctimeMs),
+  inode: inodeOf(stats),
+})
+
+export const matchesStamp = (stamp: Stamp | null | undefined, stats: Stat): boolean =>
+  stamp != null &&
+  stamp.ctime === micros(stats.ctimeMs) &&
+  stamp.mtime === micros(stats.mtimeMs) &&
+  stamp.size === stats.size &&
+  stamp.inode === inodeOf(stats)
+
+/** FAT counts in two seconds, HFS+ and ext3 in one. */
+const COARSE_TICK_MS = 2050
+/** Linux stamps files from a clock that ticks every 10 ms at most, Windows every 16 ms. */
+const FINE_TICK_MS = 40
+
+/**
+ * A write in the same clock tick as the last one leaves the stamp as it is. So a stamp vouches for content read
+ * from `readAt` on only if its tick was over by then.
+ */
+export function isRacy(stats: Stat, readAt: number): boolean {
+  const tickOf = (time: number): number => (time % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS)
+  // An mtime far ahead was set by hand, and a write would change it.
+  return readAt - stats.ctimeMs < tickOf(stats.ctimeMs) || Math.abs(readAt - stats.mtimeMs) < tickOf(stats.mtimeMs)
+}
+
+export const trustedStamp = (stats: Stat, readAt: number): Stamp | null =>
+  isRacy(stats, readAt) ? null : stampOf(stats)

@@ -1,0 +1,67 @@
+import { join } from 'node:path'
+import type { AppEvent } from '../contract/events.ts'
+import type { Settings } from '../contract/settings.ts'
+import { Differ } from './diff/differ.ts'
+import { canonical } from './disk/disk.ts'
+import type { Database } from './store/database.ts'
+import { openStore, type Store } from './store/store.ts'
+import { Workers } from './workers/workers.ts'
+import { Workspaces } from './workspace/workspaces.ts'
+
+export interface EngineOptions {
+  readonly dataFolder: string
+  /** The folder that holds `worker.js` and `diff-worker.js`. */
+  readonly workerFolder: URL
+  readonly settings: (workspacePath: string) => Settings
+  /** Like the data folder, these are never stored, written or deleted. */
+  readonly dshHomes: () => readonly string[]
+  readonly emit: (event: AppEvent) => void
+}
+
+/** All that knows files, and nothing of DSH. */
+export interface Engine extends Pick<EngineOptions, 'settings' | 'emit'> {
+  readonly store: Store
+  readonly db: Database
+  readonly workspaces: Workspaces
+  readonly differ: Differ
+  close(): Promise<void>
+}
+
+export async function openEngine({
+  dataFolder,
+  workerFolder,
+  settings,
+  dshHomes,
+  emit,
+}: EngineOptions): Promise<Engine> {
+  const store = await openStore(join(dataFolder, 'store'))
+  const workers = new Workers(new URL('worker.js', workerFolder))
+  const workspaces = new Workspaces(
+    {
+      store,
+      workers,
+      settings,
+      reservedFolders: () => [dataFolder, ...dshHomes()].map(canonical),
+      onProgress: (workspace, done, total) =>
+        emit({ type: 'progress', workspace: String(workspace), task: 'capture', done, total }),
+    },
+    () => emit({ type: 'workspaces' }),
+  )
+  const reader = store.content.reader()
+  const differ = new Differ(new URL('diff-worker.js', workerFolder), {
+    read: (hash) => reader.read(hash),
+    sizeOf: (hash) => store.content.sizeOf(hash),
+  })
+  const close = async (): Promise<void> => {
+    await Promise.all([differ.close(), workspaces.close()])
+    await workers.close()
+    await store.close()
+  }
+  return { store, db: store.db, workspaces, differ, settings, emit, close }
+}
+
+/** Tells every window that a workspace's history has changed. */
+export function announce(engine: Engine, workspace: number): void {
+  engine.emit({ type: 'timeline', workspace: String(workspace) })
+  engine.emit({ type: 'workspaces' })
+}

@@ -1,0 +1,95 @@
+import { dirname } from 'node:path'
+import pLimit from 'p-limit'
+import type { FileState, FolderState, LinkState } from '../../contract/files.ts'
+import { byPath } from '../../contract/paths.ts'
+import type { FailedPath } from '../../contract/plan.ts'
+import { absoluteOf, errorCode, isMissing, syncFolder, toDisk } from '../disk/disk.ts'
+import type { ContentReader } from '../store/content.ts'
+import { ABSENT } from '../workspace/states.ts'
+import { failureOf, PathFailure } from './failure.ts'
+import { type Expected, PathWriter } from './path-writer.ts'
+import type { SecuredItem } from './rescue.ts'
+
+export interface ApplyOptions {
+  readonly root: string
+  readonly content: ContentReader
+  /** The restore's id, which its temporary files carry. */
+  readonly restore: string
+  readonly signal: AbortSignal
+  readonly onProgress: (done: number) => void
+}
+
+export interface Applied {
+  readonly restored: string[]
+  readonly deleted: string[]
+  readonly failed: FailedPath[]
+}
+
+/** Syncs overlap well, and the file system commits them together. */
+const WRITES_AT_ONCE = 16
+const OWNER_ALL = 0o700
+
+/** Carries out rescued items. A path that fails is reported, and the others go on. */
+export async function applyItems(unordered: readonly SecuredItem[], options: ApplyOptions): Promise<Applied> {
+  const items = unordered.toSorted(byPath)
+  const writer = new PathWriter(options.root, options.content, options.restore)
+  const failed = new Map<string, FailedPath>()
+  const limit = pLimit(WRITES_AT_ONCE)
+  let done = 0
+
+  const attempt = async (
+    { path }: SecuredItem,
+    change: () => void | Promise<void>,
+    isCancellable = true,
+  ): Promise<void> => {
+    if (failed.has(path)) return
+    try {
+      if (isCancellable && options.signal.aborted) throw new PathFailure('cancelled')
+      await change()
+    } catch (error) {
+      failed.set(path, failureOf(path, error))
+    }
+    // Lets a cancel, and other workspaces, in between calls that do not yield.
+    if (++done % 100 === 0) await new Promise(setImmediate)
+    options.onProgress(Math.min(done, items.length - 1))
+  }
+  const isCleared = ({ now, target }: SecuredItem): boolean =>
+    now.kind !== 'absent' && (target.kind === 'absent' || (now.kind === 'folder') !== (target.kind === 'folder'))
+  const expectedOf = (item: SecuredItem): Expected => (isCleared(item) ? { path: item.path, now: ABSENT } : item)
+
+  // Folders that change anyway are opened first, so that a read-only one does not block its own content.
+  for (const item of items) {
+    const { path, now } = item
+    if (now.kind === 'folder' && (now.mode & OWNER_ALL) !== OWNER_ALL)
+      await attempt(item, () => writer.setFolderMode(path, now.mode | OWNER_ALL))
+  }
+  // Removals come before writes: they free room, and names that differ only in case.
+  for (const item of items.filter(isCleared).reverse()) {
+    await attempt(item, () => (item.now.kind === 'folder' ? writer.removeFolder(item) : writer.removeFile(item)))
+  }
+  const folders = items.filter(({ target }) => target.kind === 'folder')
+  for (const item of folders)
+    if (item.now.kind !== 'folder') await attempt(item, () => writer.makeFolder(expectedOf(item)))
+  const files = items.filter(({ target }) => target.kind === 'file' || target.kind === 'link')
+  await limit.map(files, (item) =>
+    attempt(item, () => writer.replace(expectedOf(item), item.target as FileState | LinkState)),
+  )
+
+  const folderOf = ({ path }: SecuredItem): string => dirname(absoluteOf(options.root, path))
+  await limit.map(new Set(items.map(folderOf)), (folder) =>
+    syncFolder(toDisk(folder)).catch((error: unknown) => {
+      if (isMissing(error) || errorCode(error) === 'EACCES') return
+      for (const item of items)
+        if (folderOf(item) === folder && !failed.has(item.path)) failed.set(item.path, failureOf(item.path, error))
+    }),
+  )
+  for (const item of folders.toReversed())
+    await attempt(item, () => writer.setFolderMode(item.path, (item.target as FolderState).mode), false)
+
+  const succeeded = items.filter(({ path }) => !failed.has(path))
+  return {
+    restored: succeeded.filter(({ target }) => target.kind !== 'absent').map(({ path }) => path),
+    deleted: succeeded.filter(({ target }) => target.kind === 'absent').map(({ path }) => path),
+    failed: [...failed.values()],
+  }
+}

@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto'
+import { dirname, join } from 'node:path'
+import type { FileState, LinkState } from '../../contract/files.ts'
+import { ancestorsOf, isOutside } from '../../contract/paths.ts'
+import {
+  absoluteOf,
+  canonical,
+  type DiskPath,
+  fs,
+  locate,
+  lstat,
+  permissionsOf,
+  READ_FLAGS,
+  readLink,
+  type Stats,
+  toDisk,
+} from '../disk/disk.ts'
+import { matchesStamp, stampOf } from '../disk/stamp.ts'
+import type { ContentReader } from '../store/content.ts'
+import type { ReadFile } from '../workers/read-files.ts'
+import { temporaryName } from '../workspace/exclusions.ts'
+import { PathFailure } from './failure.ts'
+import type { SecuredItem } from './rescue.ts'
+
+export type Expected = Pick<SecuredItem, 'path' | 'now' | 'read'>
+
+/**
+ * Changes single paths. Each change checks, in the same tick as the call that makes it, that the path is reached
+ * through real folders and still is what the rescue holds.
+ */
+export class PathWriter {
+  readonly #root: string
+  readonly #content: ContentReader
+  readonly #restore: string
+  #temporaries = 0
+
+  constructor(root: string, content: ContentReader, restore: string) {
+    this.#root = root
+    this.#content = content
+    this.#restore = restore
+  }
+
+  removeFile(expected: Expected): void {
+    this.#check(expected)
+    fs.unlinkSync(locate(this.#root, expected.path))
+  }
+
+  /** Fails unless it is empty. */
+  removeFolder(expected: Expected): void {
+    this.#check(expected)
+    fs.rmdirSync(locate(this.#root, expected.path))
+  }
+
+  /** Private until its content is in place and `setFolderMode` has run. */
+  makeFolder(expected: Expected): void {
+    this.#check(expected)
+    fs.mkdirSync(locate(this.#root, expected.path), 0o700)
+  }
+
+  setFolderMode(path: string, mode: number): void {
+    this.#check({ path, now: { kind: 'folder', mode } })
+    fs.chmodSync(locate(this.#root, path), mode)
+  }
+
+  /** The path holds the old content or the new at every moment, never a part of either. */
+  async replace(expected: Expected, target: FileState | LinkState): Promise<void> {
+    const folder = dirname(absoluteOf(this.#root, expected.path))
+    this.#checkFolders(expected.path)
+    if (isOutside(expected.path)) fs.mkdirSync(toDisk(folder), { recursive: true })
+    const owner = lstat(locate(this.#root, expected.path)) ?? lstat(toDisk(folder))
+    const temporary = toDisk(join(folder, temporaryName(this.#restore, this.#temporaries++)))
+    try {
+      if (target.kind === 'link') fs.symlinkSync(toDisk(target.target), temporary)
+      else await this.#writeFile(temporary, target, owner)
+      this.#check(expected)
+      fs.renameSync(temporary, locate(this.#root, expected.path))
+    } catch (error) {
+      if (lstat(temporary)) fs.unlinkSync(temporary)
+      throw error
+    }
+  }
+
+  async #writeFile(file: DiskPath, { hash, mode }: FileState, owner: Stats | undefined): Promise<void> {
+    const handle = await fs.promises.open(file, 'wx', 0o600)
+    try {
+      await fs.promises.writeFile(handle, this.#content.pieces(hash))
+      // Under sudo or in a container, the user must not be left with files that only root can change.
+      if (owner && process.getuid?.() === 0 && owner.uid !== 0) fs.fchownSync(handle.fd, owner.uid, owner.gid)
+      fs.fchmodSync(handle.fd, mode)
+      await handle.sync()
+    } finally {
+      await handle.close()
+    }
+  }
+
+  #check({ path, now, read }: Expected): void {
+    this.#checkFolders(path)
+    const place = locate(this.#root, path)
+    const stats = lstat(place)
+    const matches = !stats
+      ? now.kind === 'absent'
+      : (now.kind === 'folder' && stats.isDirectory()) ||
+        (now.kind === 'link' && stats.isSymbolicLink() && readLink(place) === now.target) ||
+        (now.kind === 'file' && stats.isFile() && read !== undefined && isAsRead(place, stats, read))
+    if (!matches) throw new PathFailure('changed')
+  }
+
+  #checkFolders(path: string): void {
+    // The index is not trusted to lead only where it should.
+    if (path.split('/').some((name) => name === '..' || name === '.')) throw new PathFailure('bad-name')
+    const top = isOutside(path) ? dirname(absoluteOf(this.#root, path)) : this.#root
+    const folders = isOutside(path) ? [] : ancestorsOf(path)
+    if (canonical(top) !== top || folders.some((folder) => !lstat(locate(this.#root, folder))?.isDirectory()))
+      throw new PathFailure('vanished')
+  }
+}
+
+/**
+ * The bytes decide where the stamp cannot: when it is from the tick in which the file was read, or when it moved
+ * for another reason, as it does when a second hard link to the file is replaced.
+ */
+function isAsRead(file: DiskPath, stats: Stats, read: ReadFile): boolean {
+  if (!read.racy && matchesStamp(read.stamp, stats)) return true
+  if (stats.size !== read.stamp.size || permissionsOf(stats) !== read.mode) return false
+  const digest = createHash('sha256')
+  const block = Buffer.allocUnsafe(Math.min(stats.size + 1, 1024 * 1024))
+  const descriptor = fs.openSync(file, READ_FLAGS)
+  try {
+    for (let length; (length = fs.readSync(descriptor, block)) > 0;) digest.update(block.subarray(0, length))
+    return digest.digest('hex') === read.hash && matchesStamp(stampOf(stats), fs.fstatSync(descriptor))
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}

@@ -1,0 +1,152 @@
+import { createHash } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
+import { Refused } from '../../contract/refusal.ts'
+import { errorCode } from '../disk/disk.ts'
+import { type Database, type Reader, selectJson } from './database.ts'
+import { decodeFrame } from './frame.ts'
+import type { FramePlace, Packs } from './packs.ts'
+
+export const HASH_BYTES = 32
+
+export const hashOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
+
+export const splitHashes = (chunks: Buffer): string[] =>
+  Array.from({ length: chunks.length / HASH_BYTES }, (_, index) =>
+    chunks.toString('hex', index * HASH_BYTES, (index + 1) * HASH_BYTES),
+  )
+
+interface ObjectPlace extends FramePlace {
+  readonly start: number
+  readonly size: number
+}
+
+export const isContentDamage = (error: unknown): boolean =>
+  error instanceof Refused && error.refusal.code === 'content-damaged'
+
+/** Stored bytes by their SHA-256. A small file is one object; a large one is a list of chunks, each an object. */
+export class Content {
+  readonly #db: Database
+  readonly #packs: Packs
+  /** Hashes whose stored copy failed a check. The next capture that meets such content stores it again. */
+  readonly damaged: Set<string>
+
+  constructor(db: Database, packs: Packs, damaged: Set<string>) {
+    this.#db = db
+    this.#packs = packs
+    this.damaged = damaged
+  }
+
+  static async loadDamaged(reader: Reader): Promise<Set<string>> {
+    return new Set(await selectJson<string>(reader, 'lower(hex(hash))', 'FROM damaged'))
+  }
+
+  /** Those of `hashes` that have no good object. */
+  async missing(hashes: readonly string[]): Promise<string[]> {
+    const unstored = await selectJson<string>(
+      this.#db,
+      'value',
+      'FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM objects WHERE hash = unhex(value))',
+      [JSON.stringify(hashes)],
+    )
+    return this.damaged.size === 0 ? unstored : [...unstored, ...hashes.filter((hash) => this.damaged.has(hash))]
+  }
+
+  async sizeOf(hash: string): Promise<number> {
+    const row = await this.#db.get<{ size: number }>(
+      'SELECT size FROM objects WHERE hash = unhex($hash) UNION ALL SELECT size FROM chunk_lists WHERE hash = unhex($hash)',
+      { $hash: hash },
+    )
+    if (!row) throw new Refused('unknown-path', 'The store holds no such content.')
+    return row.size
+  }
+
+  /** A reader keeps recent frames, so make a new one to learn what is on disk now. */
+  reader(): ContentReader {
+    const frames = new LRUCache<string, Buffer, FramePlace>({
+      maxSize: 24 * 1024 * 1024,
+      ttl: 10_000,
+      ttlAutopurge: true,
+      sizeCalculation: (frame) => frame.length + 1,
+      ignoreFetchAbort: true,
+      fetchMethod: async (_key, _stale, { context }) => decodeFrame(await this.#packs.read(context)),
+    })
+    return new ContentReader((hash) => this.#pieces(hash, frames))
+  }
+
+  async *#pieces(hash: string, frames: LRUCache<string, Buffer, FramePlace>): AsyncGenerator<Buffer> {
+    const whole = await this.#placeOf(hash)
+    if (whole) return yield await this.#readObject(hash, whole, frames, hash)
+
+    const list = await this.#db.get<{ chunks: Buffer }>('SELECT chunks FROM chunk_lists WHERE hash = unhex(?)', [hash])
+    if (!list) throw await this.#reportDamage([hash])
+    const digest = createHash('sha256')
+    for (const chunk of splitHashes(list.chunks)) {
+      const bytes = await this.#readObject(chunk, await this.#placeOf(chunk), frames, hash, list.chunks)
+      digest.update(bytes)
+      yield bytes
+    }
+    if (digest.digest('hex') !== hash) throw await this.#reportDamage([hash])
+  }
+
+  #placeOf(hash: string): Promise<ObjectPlace | undefined> {
+    return this.#db.get(
+      'SELECT pack, frame_offset AS offset, frame_length AS length, start, size FROM objects WHERE hash = unhex(?)',
+      [hash],
+    )
+  }
+
+  async #readObject(
+    hash: string,
+    place: ObjectPlace | undefined,
+    frames: LRUCache<string, Buffer, FramePlace>,
+    file: string,
+    siblings: Buffer = Buffer.alloc(0),
+  ): Promise<Buffer> {
+    const frame =
+      place && (await frames.fetch(`${place.pack}:${place.offset}`, { context: place }).catch(unlessPassing))
+    const bytes = place && frame?.subarray(place.start, place.start + place.size)
+    if (bytes && hashOf(bytes) === hash) return bytes
+    // Reading stops at the first bad chunk, so the others are in doubt too.
+    throw await this.#reportDamage([file, ...splitHashes(siblings)])
+  }
+
+  async #reportDamage(hashes: readonly string[]): Promise<Refused> {
+    for (const hash of hashes) this.damaged.add(hash)
+    await this.#db.writeUnsynced((transaction) =>
+      transaction.run('INSERT OR IGNORE INTO damaged SELECT unhex(value) FROM json_each(?)', [JSON.stringify(hashes)]),
+    )
+    return new Refused('content-damaged', 'The stored copy is damaged; `turnback verify` lists what that affects.')
+  }
+}
+
+/** Running out of handles or memory says nothing about the pack. Any other failure to read it is damage. */
+function unlessPassing(error: unknown): undefined {
+  if (['EMFILE', 'ENFILE', 'ENOMEM'].includes(errorCode(error) ?? '')) throw error
+  return undefined
+}
+
+/** Hands out only bytes that match their hash, and throws `content-damaged` otherwise. */
+export class ContentReader {
+  readonly pieces: (hash: string) => AsyncGenerator<Buffer>
+
+  constructor(pieces: (hash: string) => AsyncGenerator<Buffer>) {
+    this.pieces = pieces
+  }
+
+  async read(hash: string): Promise<Buffer> {
+    const pieces: Buffer[] = []
+    for await (const piece of this.pieces(hash)) pieces.push(piece)
+    return Buffer.concat(pieces)
+  }
+
+  async isIntact(hash: string): Promise<boolean> {
+    try {
+      const pieces = this.pieces(hash)
+      while (!(await pieces.next()).done);
+      return true
+    } catch (error) {
+      if (isContentDamage(error)) return false
+      throw error
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import pLimit from 'p-limit'
+import sqlite3 from 'sqlite3'
+
+export type Parameters =
+  readonly (string | number | Buffer | null)[] | Readonly<Record<`$${string}`, string | number | null>>
+
+export interface Reader {
+  all<Row>(sql: string, parameters?: Parameters): Promise<Row[]>
+  get<Row>(sql: string, parameters?: Parameters): Promise<Row | undefined>
+}
+
+export interface Transaction extends Reader {
+  run(sql: string, parameters?: Parameters): Promise<void>
+}
+
+/** One SQLite connection, as promises. */
+export class Connection implements Transaction {
+  readonly #handle: sqlite3.Database
+
+  private constructor(handle: sqlite3.Database) {
+    this.#handle = handle
+  }
+
+  static open(file: string): Promise<Connection> {
+    return new Promise((resolve, reject) => {
+      const handle: sqlite3.Database = new sqlite3.Database(file, (error) => {
+        if (error) return reject(error)
+        handle.configure('busyTimeout', 10_000)
+        resolve(new Connection(handle))
+      })
+    })
+  }
+
+  all<Row>(sql: string, parameters: Parameters = []): Promise<Row[]> {
+    return new Promise((resolve, reject) => {
+      this.#handle.all<Row>(sql, parameters, (error, rows) => (error ? reject(error) : resolve(rows)))
+    })
+  }
+
+  async get<Row>(sql: string, parameters?: Parameters): Promise<Row | undefined> {
+    return (await this.all<Row>(sql, parameters))[0]
+  }
+
+  async run(sql: string, parameters?: Parameters): Promise<void> {
+    await this.all(sql, parameters)
+  }
+
+  script(sql: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#handle.exec(sql, (error) => (error ? reject(error) : resolve()))
+    })
+  }
+
+  close(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#handle.close((error) => (error ? reject(error) : resolve()))
+    })
+  }
+}
+
+/** The index. Reads have their own connection, so they see only what is committed and never wait for a write. */
+export class Database implements Reader {
+  readonly #writer: Connection
+  readonly #reader: Connection
+  readonly #writes = pLimit(1)
+
+  constructor(writer: Connection, reader: Connection) {
+    this.#writer = writer
+    this.#reader = reader
+  }
+
+  all<Row>(sql: string, parameters?: Parameters): Promise<Row[]> {
+    return this.#reader.all(sql, parameters)
+  }
+
+  get<Row>(sql: string, parameters?: Parameters): Promise<Row | undefined> {
+    return this.#reader.get(sql, parameters)
+  }
+
+  /** Resolves once the transaction, and every one before it, is on disk. */
+  write<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#transact('FULL', work)
+  }
+
+  /** Atomic, but a power cut may take it back until the next `write`. For what nothing relies on yet. */
+  writeUnsynced<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#transact('NORMAL', work)
+  }
+
+  async close(): Promise<void> {
+    await this.#writes(() => this.#reader.close())
+    await this.#writer.close()
+  }
+
+  #transact<T>(synchronous: 'FULL' | 'NORMAL', work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#writes(async () => {
+      await this.#writer.script(`PRAGMA synchronous = ${synchronous}; BEGIN IMMEDIATE`)
+      try {
+        const value = await work(this.#writer)
+        await this.#writer.script('COMMIT')
+        return value
+      } catch (error) {
+        // After a full disk or an I/O error SQLite has already rolled back, and refuses to do it again.
+        await this.#writer.script('ROLLBACK').catch(() => {})
+        throw error
+      }
+    })
+  }
+}
+
+/** Rows as one JSON array of `item`, which crosses from SQLite several times faster than row objects do. */
+export async function selectJson<Item>(
+  reader: Reader,
+  item: string,
+  rest: string,
+  parameters?: Parameters,
+): Promise<Item[]> {
+  const row = await reader.get<{ json: string }>(`SELECT json_group_array(${item}) AS json ${rest}`, parameters)
+  return JSON.parse(row?.json ?? '[]') as Item[]
+}

@@ -1,0 +1,104 @@
+import type { Transaction } from './database.ts'
+import type { Frame } from './frame.ts'
+import type { Store } from './store.ts'
+
+export interface ChunkList {
+  readonly hash: string
+  readonly size: number
+  /** The chunks' hashes, back to back. */
+  readonly chunks: Uint8Array
+}
+
+export type ObjectRow = readonly [
+  hash: string,
+  size: number,
+  pack: number,
+  offset: number,
+  length: number,
+  start: number,
+]
+
+export async function insertObjects(transaction: Transaction, rows: readonly ObjectRow[]): Promise<void> {
+  if (rows.length === 0) return
+  await transaction.run(
+    `INSERT OR REPLACE INTO objects
+     SELECT unhex(value ->> 0), value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5 FROM json_each(?)`,
+    [JSON.stringify(rows)],
+  )
+}
+
+/** Appends a frame, and gives the rows that will name its objects once the pack is synced. */
+export async function appendFrame(store: Store, frame: Frame): Promise<ObjectRow[]> {
+  const { pack, offset, length } = await store.packs.append(frame.bytes)
+  let end = 0
+  return frame.objects.map(({ hash, size }) => [hash, size, pack, offset, length, (end += size) - size])
+}
+
+/** Bounds the memory of a first capture, and what an interrupted one has to do again. */
+const ROWS_PER_COMMIT = 10_000
+
+/** The new content of one capture. The index names it only after its packs are synced. */
+export class Intake {
+  readonly #store: Store
+  readonly #claimed = new Set<string>()
+  #rows: ObjectRow[] = []
+  readonly #lists: ChunkList[] = []
+  /** Kept here because an error loses its code on the way through a worker. */
+  failure: unknown
+
+  constructor(store: Store) {
+    this.#store = store
+  }
+
+  /** Those of `hashes` that the caller must now store. */
+  async claim(hashes: readonly string[]): Promise<string[]> {
+    const missing = await this.#store.content.missing(hashes)
+    return missing.filter((hash) => !this.#claimed.has(hash) && this.#claimed.add(hash))
+  }
+
+  async add(frames: readonly Frame[], lists: readonly ChunkList[]): Promise<void> {
+    try {
+      for (const frame of frames) {
+        const rows = await appendFrame(this.#store, frame)
+        this.#rows.push(...rows)
+      }
+      this.#lists.push(...lists)
+      if (this.#rows.length >= ROWS_PER_COMMIT) await this.#commit([], async () => {})
+    } catch (error) {
+      this.failure ??= error
+      throw error
+    }
+  }
+
+  /** Makes the content durable, then indexes it in one transaction with `work`. */
+  finish(work: (transaction: Transaction) => Promise<void>): Promise<void> {
+    return this.#commit(this.#lists, work)
+  }
+
+  async #commit(lists: readonly ChunkList[], work: (transaction: Transaction) => Promise<void>): Promise<void> {
+    const { db, packs, content } = this.#store
+    const rows = this.#rows
+    this.#rows = []
+    await packs.sync(new Set(rows.map((row) => row[2])))
+    const healed = [...rows.map((row) => row[0]), ...lists.map((list) => list.hash)].filter((hash) =>
+      content.damaged.has(hash),
+    )
+    await db.writeUnsynced(async (transaction) => {
+      await insertObjects(transaction, rows)
+      for (const { hash, size, chunks } of lists) {
+        await transaction.run('INSERT OR REPLACE INTO chunk_lists VALUES (unhex(?), ?, ?)', [
+          hash,
+          size,
+          Buffer.from(chunks),
+        ])
+      }
+      if (healed.length > 0) {
+        await transaction.run('DELETE FROM damaged WHERE hash IN (SELECT unhex(value) FROM json_each(?))', [
+          JSON.stringify(healed),
+        ])
+      }
+      await work(transaction)
+    })
+    for (const hash of healed) content.damaged.delete(hash)
+  }
+}

@@ -1,0 +1,56 @@
+import type { PathState } from '../../contract/files.ts'
+import { type Reader, selectJson, type Transaction } from './database.ts'
+import type { StoredSnapshot } from './snapshots.ts'
+import { STATE_COLUMNS, stateOfRow, toRow, type VersionRow } from './version-row.ts'
+import type { States } from './versions.ts'
+
+/** Paths that a file tool has changed. They stay covered wherever they are. */
+export const watchedPaths = (reader: Reader, workspace: number): Promise<string[]> =>
+  selectJson(reader, 'path', 'FROM watched WHERE workspace = ?', [workspace])
+
+export const insertWatched = (transaction: Transaction, workspace: number, path: string): Promise<void> =>
+  transaction.run('INSERT OR IGNORE INTO watched VALUES (?, ?)', [workspace, path])
+
+/** `snapshot` is null when the turn has none to join. */
+export async function insertPreImage(
+  transaction: Transaction,
+  workspace: number,
+  seq: number,
+  snapshot: string | null,
+  path: string,
+  state: PathState,
+): Promise<void> {
+  const [, kind, mode, size, hash, detail] = toRow(path, state, null)
+  await transaction.run('INSERT INTO pre_images VALUES (?, ?, ?, ?, ?, ?, ?, unhex(?), ?)', [
+    workspace,
+    path,
+    seq,
+    snapshot,
+    kind,
+    mode,
+    size,
+    hash,
+    detail,
+  ])
+}
+
+async function earliestOfEach(reader: Reader, condition: string, values: (string | number)[]): Promise<States> {
+  const rows = await selectJson<VersionRow>(
+    reader,
+    `json_array(${STATE_COLUMNS})`,
+    `FROM pre_images WHERE rowid IN (SELECT min(rowid) FROM pre_images WHERE workspace = ? AND seq >= ? ${condition} GROUP BY path)`,
+    values,
+  )
+  return new Map(rows.map((row) => [row[0], stateOfRow(row)]))
+}
+
+/** The pre-images that joined this snapshot. */
+export const ownPreImages = (reader: Reader, snapshot: StoredSnapshot): Promise<States> =>
+  earliestOfEach(reader, 'AND snapshot = ?', [Number(snapshot.workspace), snapshot.seq, snapshot.id])
+
+/** For each path, the earliest pre-image saved since this snapshot. */
+export const laterPreImages = (reader: Reader, snapshot: StoredSnapshot): Promise<States> =>
+  earliestOfEach(reader, '', [Number(snapshot.workspace), snapshot.seq])
+
+export const isWatched = async (reader: Reader, workspace: number, path: string): Promise<boolean> =>
+  (await reader.get('SELECT 1 FROM watched WHERE workspace = ? AND path = ?', [workspace, path])) !== undefined

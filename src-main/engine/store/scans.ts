@@ -1,0 +1,46 @@
+import type { Reader, Transaction } from './database.ts'
+
+/** What is never stored, written or deleted. */
+export interface Rules {
+  /** The text of each `.turnbackignore` and `.filesnapignore`, by path. One that has gone keeps its last text. */
+  readonly ignoreFiles: Readonly<Record<string, string>>
+  readonly excludes: readonly string[]
+  readonly excludeExtensions: readonly string[]
+}
+
+/** One recorded state of a workspace. Snapshots point at scans; previews make scans that no snapshot points at. */
+export interface Scan {
+  readonly seq: number
+  /** Rises only when a file changed, and not when just the coverage, the rules or git's HEAD did. */
+  readonly revision: number
+  readonly rules: Rules
+  readonly gitHead: string | null
+}
+
+/** The scan `seq`, or the newest one. */
+export async function findScan(
+  reader: Reader,
+  workspace: number,
+  seq = Number.MAX_SAFE_INTEGER,
+): Promise<Scan | undefined> {
+  const row = await reader.get<Omit<Scan, 'rules'> & { rules: string }>(
+    `SELECT seq, revision, rules, git_head AS gitHead FROM scans JOIN rule_sets ON id = rule_set
+     WHERE workspace = ? AND seq <= ? ORDER BY seq DESC LIMIT 1`,
+    [workspace, seq],
+  )
+  return row && { ...row, rules: JSON.parse(row.rules) as Rules }
+}
+
+export async function insertScan(transaction: Transaction, workspace: number, scan: Scan): Promise<void> {
+  const rules = JSON.stringify(scan.rules)
+  await transaction.run('INSERT OR IGNORE INTO rule_sets (rules) VALUES (?)', [rules])
+  await transaction.run('INSERT INTO scans SELECT ?, ?, ?, id, ? FROM rule_sets WHERE rules = ?', [
+    workspace,
+    scan.seq,
+    scan.revision,
+    scan.gitHead,
+    rules,
+  ])
+}
+
+export const sameRules = (a: Rules, b: Rules): boolean => JSON.stringify(a) === JSON.stringify(b)

@@ -1,0 +1,133 @@
+/** "Tnbk": tells a Turnback index from any other SQLite file. */
+export const APPLICATION_ID = 0x546e626b
+
+/** Held in `PRAGMA user_version`. docs/store-format.md describes the format. */
+export const FORMAT_VERSION = 1
+
+export const SCHEMA = `
+CREATE TABLE objects (
+  hash BLOB PRIMARY KEY,
+  size INTEGER NOT NULL,
+  pack INTEGER NOT NULL,
+  frame_offset INTEGER NOT NULL,
+  frame_length INTEGER NOT NULL,
+  start INTEGER NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE chunk_lists (hash BLOB PRIMARY KEY, size INTEGER NOT NULL, chunks BLOB NOT NULL);
+
+CREATE TABLE damaged (hash BLOB PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE workspaces (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  path TEXT NOT NULL UNIQUE,
+  sample INTEGER NOT NULL DEFAULT 0,
+  current_session TEXT
+);
+
+CREATE TABLE rule_sets (id INTEGER PRIMARY KEY, rules TEXT NOT NULL UNIQUE);
+
+CREATE TABLE scans (
+  workspace INTEGER NOT NULL,
+  seq INTEGER NOT NULL,
+  revision INTEGER NOT NULL,
+  rule_set INTEGER NOT NULL,
+  git_head TEXT,
+  PRIMARY KEY (workspace, seq)
+) WITHOUT ROWID;
+
+CREATE TABLE versions (
+  workspace INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  until INTEGER,
+  kind TEXT NOT NULL,
+  mode INTEGER,
+  size INTEGER,
+  hash BLOB,
+  detail TEXT,
+  mtime INTEGER,
+  ctime INTEGER,
+  inode INTEGER,
+  PRIMARY KEY (workspace, path, since)
+) WITHOUT ROWID;
+CREATE INDEX versions_since ON versions (workspace, since) WHERE since > 1;
+CREATE INDEX versions_until ON versions (workspace, until) WHERE until IS NOT NULL;
+CREATE INDEX versions_unknown ON versions (workspace, until)
+  WHERE kind = 'unknown' OR (kind = 'folder' AND detail IS NOT NULL);
+
+CREATE TABLE snapshots (
+  number INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  workspace INTEGER NOT NULL,
+  seq INTEGER NOT NULL,
+  time INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  label TEXT NOT NULL,
+  pinned INTEGER NOT NULL DEFAULT 0,
+  hidden_at INTEGER
+);
+CREATE INDEX snapshots_workspace ON snapshots (workspace);
+
+CREATE TABLE watched (workspace INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (workspace, path)) WITHOUT ROWID;
+
+CREATE TABLE pre_images (
+  workspace INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  seq INTEGER NOT NULL,
+  snapshot TEXT,
+  kind TEXT NOT NULL,
+  mode INTEGER,
+  size INTEGER,
+  hash BLOB,
+  detail TEXT
+);
+CREATE INDEX pre_images_workspace ON pre_images (workspace, seq);
+
+CREATE TABLE sessions (
+  id TEXT PRIMARY KEY,
+  workspace INTEGER NOT NULL,
+  dsh_home TEXT NOT NULL,
+  title TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  parent TEXT,
+  first_turn INTEGER NOT NULL
+);
+
+CREATE TABLE turns (
+  session TEXT NOT NULL,
+  turn INTEGER NOT NULL,
+  workspace INTEGER NOT NULL,
+  prompt TEXT NOT NULL,
+  started_by TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  instance TEXT,
+  snapshot_before TEXT,
+  snapshot_after TEXT,
+  gap TEXT,
+  gap_detail TEXT,
+  PRIMARY KEY (session, turn)
+);
+CREATE INDEX turns_workspace ON turns (workspace);
+
+CREATE TABLE restores (
+  number INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  workspace INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  phase TEXT NOT NULL,
+  target TEXT,
+  rescue TEXT,
+  snapshot_after TEXT,
+  undoes TEXT,
+  from_session TEXT,
+  turn INTEGER,
+  to_session TEXT,
+  changed INTEGER NOT NULL DEFAULT 0,
+  scope TEXT NOT NULL,
+  items TEXT
+);
+CREATE INDEX restores_workspace ON restores (workspace);
+`

@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto'
+import type { Snapshot, SnapshotKind } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
+import { type Reader, selectJson, type Transaction } from './database.ts'
+
+export interface StoredSnapshot extends Snapshot {
+  readonly seq: number
+  readonly revision: number
+}
+
+export const newId = (): string => randomBytes(6).toString('hex')
+
+export const publicSnapshot = ({ id, workspace, time, kind, label, pinned }: StoredSnapshot): Snapshot => ({
+  id,
+  workspace,
+  time,
+  kind,
+  label,
+  pinned,
+})
+
+export async function insertSnapshot(
+  transaction: Transaction,
+  workspace: number,
+  seq: number,
+  kind: SnapshotKind,
+  label = '',
+): Promise<string> {
+  const id = newId()
+  await transaction.run('INSERT INTO snapshots (id, workspace, seq, time, kind, label) VALUES (?, ?, ?, ?, ?, ?)', [
+    id,
+    workspace,
+    seq,
+    Date.now(),
+    kind,
+    label,
+  ])
+  return id
+}
+
+type Row = [
+  number: number,
+  id: string,
+  time: number,
+  kind: SnapshotKind,
+  label: string,
+  pinned: number,
+  seq: number,
+  revision: number,
+]
+
+async function selectSnapshots(
+  reader: Reader,
+  workspace: number,
+  condition = '',
+  ...values: string[]
+): Promise<StoredSnapshot[]> {
+  const rows = await selectJson<Row>(
+    reader,
+    'json_array(number, id, time, kind, label, pinned, seq, revision)',
+    `FROM snapshots JOIN scans USING (workspace, seq) WHERE workspace = ? AND hidden_at IS NULL ${condition}`,
+    [workspace, ...values],
+  )
+  return rows
+    .sort((a, b) => a[0] - b[0])
+    .map(([, id, time, kind, label, pinned, seq, revision]) => ({
+      id,
+      workspace: String(workspace),
+      time,
+      kind,
+      label,
+      pinned: pinned === 1,
+      seq,
+      revision,
+    }))
+}
+
+/** Oldest first, in the order they were taken, whatever the clock said. */
+export const listSnapshots = (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
+  selectSnapshots(reader, workspace)
+
+export async function getSnapshot(reader: Reader, workspace: number, id: string): Promise<StoredSnapshot> {
+  const [snapshot] = await selectSnapshots(reader, workspace, 'AND id = ?', id)
+  if (snapshot) return snapshot
+  throw new Refused(
+    'unknown-snapshot',
+    `This folder has no snapshot ${JSON.stringify(id)}; \`turnback log\` lists those it has.`,
+  )
+}

@@ -1,0 +1,120 @@
+import type { PathState } from '../../contract/files.ts'
+import { type Reader, selectJson, type Transaction } from './database.ts'
+import { stateOfRow, VERSION_ROW, type VersionRow } from './version-row.ts'
+
+// Each workspace has one line of scans, numbered by `seq`. A version of a path holds from the scan `since` up to,
+// and not including, the scan `until`. So a manifest costs only what changed.
+
+export type States = Map<string, PathState>
+
+const HOLDS_AT_SEQ = 'since <= $seq AND (until IS NULL OR until > $seq)'
+
+async function selectStates(
+  reader: Reader,
+  rest: string,
+  parameters: Record<`$${string}`, string | number>,
+): Promise<States> {
+  const rows = await selectJson<VersionRow>(reader, VERSION_ROW, rest, parameters)
+  return new Map(rows.map((row) => [row[0], stateOfRow(row)]))
+}
+
+/** The newest version of every path, as JSON text that only the scanner parses. */
+export async function latestRowsJson(reader: Reader, workspace: number): Promise<string> {
+  const row = await reader.get<{ json: string }>(
+    `SELECT json_group_array(${VERSION_ROW}) AS json FROM versions WHERE workspace = ? AND +until IS NULL`,
+    [workspace],
+  )
+  return row?.json ?? '[]'
+}
+
+/** What a scan found different. Each member is a list of JSON arrays, cut so that none is large. */
+export interface VersionChanges {
+  /** Paths whose newest version ends. */
+  readonly closed: readonly string[]
+  /** `VersionRow`s that begin. */
+  readonly opened: readonly string[]
+  /** `VersionRow`s whose content is the same under a new stamp. */
+  readonly restamped: readonly string[]
+}
+
+const NEWEST_OF = (path: string): string =>
+  `(SELECT max(since) FROM versions AS newest WHERE newest.workspace = $workspace AND newest.path = ${path})`
+
+export async function writeVersions(
+  transaction: Transaction,
+  workspace: number,
+  seq: number,
+  changes: VersionChanges,
+): Promise<void> {
+  for (const $rows of changes.closed) {
+    await transaction.run(
+      `UPDATE versions SET until = $seq, ctime = NULL, inode = NULL WHERE (workspace, path, since) IN
+       (SELECT $workspace, item.value, ${NEWEST_OF('item.value')} FROM json_each($rows) AS item)`,
+      { $workspace: workspace, $seq: seq, $rows },
+    )
+  }
+  for (const $rows of changes.opened) {
+    await transaction.run(
+      `INSERT INTO versions SELECT $workspace, value ->> 0, $seq, NULL, value ->> 1, value ->> 2, value ->> 3,
+       unhex(value ->> 4), value ->> 5, value ->> 6, value ->> 7, value ->> 8 FROM json_each($rows)`,
+      { $workspace: workspace, $seq: seq, $rows },
+    )
+  }
+  for (const $rows of changes.restamped) {
+    await transaction.run(
+      `INSERT INTO versions (workspace, path, since, kind, mtime, ctime, inode)
+       SELECT $workspace, item.value ->> 0, ${NEWEST_OF('item.value ->> 0')}, 'file', item.value ->> 6, item.value ->> 7, item.value ->> 8
+       FROM json_each($rows) AS item WHERE true
+       ON CONFLICT DO UPDATE SET mtime = excluded.mtime, ctime = excluded.ctime, inode = excluded.inode`,
+      { $workspace: workspace, $rows },
+    )
+  }
+}
+
+/** The recorded states of `paths` at a scan. A path with no record is left out. */
+export function statesAt(reader: Reader, workspace: number, seq: number, paths: Iterable<string>): Promise<States> {
+  return selectStates(
+    reader,
+    `FROM versions WHERE (workspace, path, since) IN (
+       SELECT $workspace, item.value, (SELECT max(since) FROM versions AS held
+         WHERE held.workspace = $workspace AND held.path = item.value AND held.since <= $seq)
+       FROM json_each($paths) AS item
+     ) AND (until IS NULL OR until > $seq)`,
+    { $workspace: workspace, $seq: seq, $paths: JSON.stringify([...paths]) },
+  )
+}
+
+/** The records that one of two scans has and the other has not, in the order of the arguments. */
+export async function statesBetween(
+  reader: Reader,
+  workspace: number,
+  from: number,
+  to: number,
+): Promise<[States, States]> {
+  if (from === to) return [new Map(), new Map()]
+  const range = { $workspace: workspace, $low: Math.min(from, to), $high: Math.max(from, to) }
+  const [older, newer] = await Promise.all([
+    selectStates(
+      reader,
+      'FROM versions INDEXED BY versions_until WHERE workspace = $workspace AND until > $low AND until <= $high AND since <= $low',
+      range,
+    ),
+    selectStates(
+      reader,
+      `FROM versions INDEXED BY versions_since WHERE workspace = $workspace AND since > 1 AND since > $low AND since <= $high
+       AND (until IS NULL OR until > $high)`,
+      range,
+    ),
+  ])
+  return from < to ? [older, newer] : [newer, older]
+}
+
+/** Unknown paths and partly known folders at a scan. */
+export function unknownAt(reader: Reader, workspace: number, seq: number): Promise<States> {
+  return selectStates(
+    reader,
+    `FROM versions INDEXED BY versions_unknown WHERE workspace = $workspace
+     AND (kind = 'unknown' OR (kind = 'folder' AND detail IS NOT NULL)) AND ${HOLDS_AT_SEQ}`,
+    { $workspace: workspace, $seq: seq },
+  )
+}

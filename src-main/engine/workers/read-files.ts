@@ -1,0 +1,85 @@
+import { type DiskPath, errorCode, fs, isMissing, locate, permissionsOf, READ_FLAGS } from '../disk/disk.ts'
+import { isRacy, matchesStamp, type Stamp, stampOf } from '../disk/stamp.ts'
+import { FrameBuilder, type Sink } from './frame-builder.ts'
+
+export interface ReadJob {
+  readonly path: string
+  readonly size: number
+  readonly limit: number
+}
+
+export interface ReadFile {
+  readonly hash: string
+  readonly mode: number
+  readonly stamp: Stamp
+  readonly racy: boolean
+}
+
+export type ReadResult = ReadFile | 'gone' | 'unreadable' | 'changing' | 'too-large'
+
+const ATTEMPTS = 3
+
+/** An error of the workspace's file, as against one of the store, which fails the whole capture. */
+class Unreadable extends Error {}
+
+/** Stores the content of files. The results are in the order of `jobs`. */
+export async function readFiles(root: string, jobs: readonly ReadJob[], sink: Sink): Promise<ReadResult[]> {
+  const builder = new FrameBuilder(sink)
+  const results: ReadResult[] = []
+  for (const { path, limit } of jobs) {
+    let result: ReadResult = 'changing'
+    for (let attempt = 0; attempt < ATTEMPTS && result === 'changing'; attempt++) {
+      result = await readFile(locate(root, path), limit, builder)
+    }
+    results.push(result)
+  }
+  await builder.flush()
+  return results
+}
+
+async function readFile(file: DiskPath, limit: number, builder: FrameBuilder): Promise<ReadResult> {
+  const readAt = Date.now()
+  let descriptor: number
+  try {
+    descriptor = fs.openSync(file, READ_FLAGS)
+  } catch (error) {
+    return isMissing(error) ? 'gone' : errorCode(error) === 'ELOOP' ? 'changing' : 'unreadable'
+  }
+  try {
+    const stats = ofFile(() => fs.fstatSync(descriptor))
+    if (!stats.isFile()) return 'changing'
+    if (stats.size > limit) return 'too-large'
+    const stamp = stampOf(stats)
+    const { hash, size } = await builder.add(stats.size, (into) => ofFile(() => fill(descriptor, into)))
+    if (
+      size !== stats.size ||
+      !matchesStamp(
+        stamp,
+        ofFile(() => fs.fstatSync(descriptor)),
+      )
+    )
+      return 'changing'
+    return { hash, mode: permissionsOf(stats), stamp, racy: isRacy(stats, readAt) }
+  } catch (error) {
+    if (error instanceof Unreadable) return 'unreadable'
+    throw error
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+function ofFile<T>(call: () => T): T {
+  try {
+    return call()
+  } catch (cause) {
+    throw new Unreadable('unreadable', { cause })
+  }
+}
+
+function fill(descriptor: number, into: Buffer): number {
+  let filled = 0
+  for (let read = 1; read > 0 && filled < into.length; filled += read) {
+    read = fs.readSync(descriptor, into, filled, into.length - filled, null)
+  }
+  return filled
+}

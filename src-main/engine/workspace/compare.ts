@@ -1,0 +1,142 @@
+import type { Change, ChangeStatus, PathState, UnprotectedPath } from '../../contract/files.ts'
+import { ancestorsOf, byPath, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
+import type { Reader } from '../store/database.ts'
+import { type States, statesAt, statesBetween, unknownAt } from '../store/versions.ts'
+import { resolveState, sameContent } from './states.ts'
+
+/** A workspace at one scan, with the pre-images that fill in what the scan does not know. */
+export interface View {
+  readonly seq: number
+  readonly preImages?: States
+}
+
+export interface Difference {
+  readonly before: PathState
+  readonly after: PathState
+}
+
+function withAncestors(paths: Iterable<string>): Set<string> {
+  const all = new Set<string>()
+  for (const path of paths) {
+    all.add(path)
+    if (isOutside(path)) continue
+    for (let folder = parentOf(path); folder !== '' && !all.has(folder); folder = parentOf(folder)) all.add(folder)
+  }
+  return all
+}
+
+async function resolveAll(
+  reader: Reader,
+  workspace: number,
+  view: View,
+  paths: ReadonlySet<string>,
+  known: States,
+): Promise<States> {
+  const wanted = [...paths].filter((path) => !known.has(path))
+  const records =
+    wanted.length === 0 ? known : new Map([...known, ...(await statesAt(reader, workspace, view.seq, wanted))])
+  const resolve = (path: string): PathState => {
+    const state = resolveState(records, path)
+    return state.kind === 'unknown' ? (view.preImages?.get(path) ?? state) : state
+  }
+  return new Map([...paths].map((path) => [path, resolve(path)]))
+}
+
+/** What a view says of `paths` and of the folders above them. */
+export const lookUp = (reader: Reader, workspace: number, view: View, paths: Iterable<string>): Promise<States> =>
+  resolveAll(reader, workspace, view, withAncestors(paths), new Map())
+
+/** Both sides of every path that may differ, of `also`, and of the folders above them. */
+export async function compare(
+  reader: Reader,
+  workspace: number,
+  from: View,
+  to: View,
+  also: Iterable<string> = [],
+): Promise<Map<string, Difference>> {
+  const [older, newer] = await statesBetween(reader, workspace, from.seq, to.seq)
+  const paths = withAncestors([
+    ...older.keys(),
+    ...newer.keys(),
+    ...(from.preImages?.keys() ?? []),
+    ...(to.preImages?.keys() ?? []),
+    ...also,
+  ])
+  const [before, after] = await Promise.all([
+    resolveAll(reader, workspace, from, paths, older),
+    resolveAll(reader, workspace, to, paths, newer),
+  ])
+  return new Map(
+    [...paths].map((path) => [path, { before: before.get(path) as PathState, after: after.get(path) as PathState }]),
+  )
+}
+
+/** Kept out on purpose, so not a gap in protection. */
+export const isNever = (state: PathState): boolean =>
+  state.kind === 'unknown' && (state.reason === 'internal' || state.reason === 'excluded')
+
+function statusOf({ before, after }: Difference): ChangeStatus | undefined {
+  if (sameContent(before, after) || isNever(before) || isNever(after)) return undefined
+  if (before.kind === 'unknown' || after.kind === 'unknown') {
+    // A path that merely came into view, or left it, is not known to have changed.
+    const isUnseen = (state: PathState): boolean =>
+      state.kind === 'unknown' && ['not-scanned', 'outside'].includes(state.reason)
+    const isSameSize = before.kind !== after.kind && 'size' in before && 'size' in after && before.size === after.size
+    return isUnseen(before) || isUnseen(after) || isSameSize ? undefined : 'unprotected'
+  }
+  const isUnscanned = (state: PathState): boolean => state.kind === 'folder' && state.partial !== undefined
+  if (before.kind === 'absent') return isUnscanned(after) ? 'unprotected' : 'added'
+  if (after.kind === 'absent') return isUnscanned(before) ? 'unprotected' : 'deleted'
+  return 'modified'
+}
+
+/** The differences as a person reads them. */
+export function changesOf(differences: ReadonlyMap<string, Difference>): Change[] {
+  const changes = [...differences].flatMap(([path, difference]) => {
+    const status = statusOf(difference)
+    return status ? [{ path, status, ...difference }] : []
+  })
+  const parents = new Set(changes.flatMap(({ path }) => ancestorsOf(path)))
+  const isImplied = ({ path, status, before, after }: Change): boolean =>
+    parents.has(path) &&
+    ((status === 'added' && after.kind === 'folder') || (status === 'deleted' && before.kind === 'folder'))
+  return pairRenames(changes.filter((change) => !isImplied(change)).sort(byPath))
+}
+
+/** A file that went and one that came with the same bytes. Among twins, the one that kept its name wins. */
+function pairRenames(changes: readonly Change[]): Change[] {
+  const hashOf = (state: PathState): string | undefined =>
+    state.kind === 'file' && state.size > 0 ? state.hash : undefined
+  const sources = new Map<Change, Change>()
+  const taken = new Set<Change>()
+  for (const suffixOf of [nameOf, (): string => '']) {
+    const gone = new Map<string, Change[]>()
+    for (const change of changes.toReversed()) {
+      if (change.status !== 'deleted' || !hashOf(change.before) || taken.has(change)) continue
+      const key = hashOf(change.before) + suffixOf(change.path)
+      if (!gone.get(key)?.push(change)) gone.set(key, [change])
+    }
+    for (const change of changes) {
+      if (change.status !== 'added' || !hashOf(change.after) || sources.has(change)) continue
+      const source = gone.get(hashOf(change.after) + suffixOf(change.path))?.pop()
+      if (source) taken.add(source)
+      if (source) sources.set(change, source)
+    }
+  }
+  return changes.flatMap((change) => {
+    const source = sources.get(change)
+    if (source) return [{ ...change, status: 'renamed' as const, renamedFrom: source.path, before: source.before }]
+    return taken.has(change) ? [] : [change]
+  })
+}
+
+export async function unprotectedAt(reader: Reader, workspace: number, seq: number): Promise<UnprotectedPath[]> {
+  const states = await unknownAt(reader, workspace, seq)
+  return [...states]
+    .flatMap(([path, state]) => {
+      const reason = state.kind === 'unknown' ? state.reason : state.kind === 'folder' ? state.partial : undefined
+      const isRepeat = reason === 'not-scanned' && states.has(parentOf(path))
+      return reason && !isNever(state) && !isRepeat ? [{ path, reason }] : []
+    })
+    .sort(byPath)
+}

@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto'
+import type { Ignore } from 'ignore'
+import { childOf, nameOf, parentOf } from '../../contract/paths.ts'
+import { absoluteOf } from '../disk/disk.ts'
+import type { Rules } from '../store/scans.ts'
+import { below, Exclusions, IGNORE_FILES, isInternalName, matcherOf } from './exclusions.ts'
+import { GitRepository, type NamesByFolder } from './git-repository.ts'
+import type { Verdict } from './known-tree.ts'
+import type { RuleFiles } from './rule-files.ts'
+
+const DEPENDENCY_FOLDERS = new Set(['node_modules', '__pycache__'])
+const CACHE_MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG']
+
+interface GitIgnore {
+  readonly folder: string
+  readonly matcher: () => Ignore
+}
+
+/** The rules in force inside one folder. */
+export interface FolderRules {
+  /** Changes whenever any of the rules does, so verdicts made under the same key still hold. */
+  readonly key: string
+  /** Nearest first. */
+  readonly gitIgnores: readonly GitIgnore[]
+  readonly isGitIgnored: boolean
+  /** False where only tracked and watched paths are covered. */
+  readonly isScanned: boolean
+  readonly tracked: () => NamesByFolder
+}
+
+function once<T>(make: () => T): () => T {
+  let value: T | undefined
+  return () => (value ??= make())
+}
+
+const keyOf = (...parts: unknown[]): string => createHash('sha256').update(JSON.stringify(parts)).digest('base64')
+
+/** The coverage table, for one walk. Matchers are built only when a new name needs them, and go with the walk. */
+export class Coverage {
+  readonly exclusions: Exclusions
+  readonly #root: string
+  readonly #reserved: ReadonlySet<string>
+  readonly #ruleFiles: RuleFiles
+  readonly #repositoryAt: (top: string) => GitRepository
+
+  constructor(
+    root: string,
+    rules: Rules,
+    reserved: readonly string[],
+    ruleFiles: RuleFiles,
+    repositoryAt: (top: string) => GitRepository,
+  ) {
+    this.exclusions = new Exclusions(rules)
+    this.#root = root
+    this.#reserved = new Set(reserved)
+    this.#ruleFiles = ruleFiles
+    this.#repositoryAt = repositoryAt
+  }
+
+  /** The rules that the workspace's own folder starts from. */
+  outermost(repository: GitRepository | undefined): FolderRules {
+    const { excludes, excludeExtensions } = this.exclusions.rules
+    return {
+      key: keyOf(excludes, excludeExtensions, [...this.#reserved]),
+      gitIgnores: [],
+      isGitIgnored: false,
+      isScanned: true,
+      tracked: once(() => repository?.tracked() ?? new Map()),
+    }
+  }
+
+  enter(outer: FolderRules, folder: string, names: readonly string[], verdict: Verdict): FolderRules {
+    const isCache =
+      folder !== '' && (DEPENDENCY_FOLDERS.has(nameOf(folder)) || CACHE_MARKERS.some((name) => names.includes(name)))
+    const isGitIgnored = verdict === 'git-ignored'
+    const isScanned = outer.isScanned && !isGitIgnored && !isCache
+    const isRepository = folder !== '' && names.includes('.git')
+    for (const name of IGNORE_FILES) {
+      const text = names.includes(name) ? this.#ruleFiles.ownIgnore(childOf(folder, name)) : undefined
+      if (text !== undefined) this.exclusions.setIgnoreFile(childOf(folder, name), text)
+    }
+    const ownText = this.exclusions.textIn(folder)
+    const gitText =
+      isScanned && names.includes('.gitignore') ? this.#ruleFiles.gitIgnore(childOf(folder, '.gitignore')) : ''
+    if (isScanned && !isRepository && !ownText && !gitText) return outer
+
+    // A nested repository does not inherit the outer one's ignore rules.
+    const inherited = isRepository ? [] : outer.gitIgnores
+    return {
+      key: keyOf(outer.key, folder, isRepository, isGitIgnored, ownText, gitText),
+      gitIgnores: gitText ? [{ folder, matcher: once(() => matcherOf(gitText)) }, ...inherited] : inherited,
+      isGitIgnored,
+      isScanned,
+      tracked: isRepository ? once(() => this.#repositoryAt(absoluteOf(this.#root, folder)).tracked()) : outer.tracked,
+    }
+  }
+
+  judge(rules: FolderRules, path: string, isFolder: boolean): Verdict {
+    if (isInternalName(nameOf(path)) || this.#reserved.has(path)) return 'internal'
+    if (this.exclusions.matches(path, isFolder)) return 'excluded'
+    return rules.isGitIgnored || isGitIgnored(rules.gitIgnores, path, isFolder) ? 'git-ignored' : 'covered'
+  }
+}
+
+function isGitIgnored(gitIgnores: readonly GitIgnore[], path: string, isFolder: boolean): boolean {
+  const parent = parentOf(path)
+  for (const { folder, matcher } of gitIgnores) {
+    const { ignored, unignored } = matcher().test(below(folder, path, isFolder))
+    if (unignored) return false
+    // The matcher also blames a path for its parent, which a nearer file has taken back in.
+    if (ignored && (parent === folder || !matcher().ignores(below(folder, parent, true)))) return true
+  }
+  return false
+}

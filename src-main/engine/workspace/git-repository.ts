@@ -1,0 +1,110 @@
+import { dirname, join, resolve } from 'node:path'
+import { nameOf, parentOf } from '../../contract/paths.ts'
+import { fs, listNames, toDisk, workspacePathOf } from '../disk/disk.ts'
+import { bytesToName } from '../disk/names.ts'
+import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
+import { parseGitIndex } from './git-index.ts'
+
+export type NamesByFolder = ReadonlyMap<string, ReadonlySet<string>>
+
+/** For each folder, the names in it that are, or lead to, one of `paths`. */
+export function namesByFolder(paths: Iterable<string>): NamesByFolder {
+  const folders = new Map<string, Set<string>>()
+  for (const whole of paths) {
+    for (let path = whole; path !== ''; path = parentOf(path)) {
+      const names = folders.get(parentOf(path))
+      if (names) {
+        names.add(nameOf(path))
+        break
+      }
+      folders.set(parentOf(path), new Set([nameOf(path)]))
+    }
+  }
+  return folders
+}
+
+/** A repository is only a hint, so one that an agent has wrecked reads as empty and fails no capture. */
+function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}
+
+/** Does not wait on a pipe. */
+const readBytes = (file: string): Buffer =>
+  fs.readFileSync(toDisk(file), { flag: (fs.constants.O_RDONLY | fs.constants.O_NONBLOCK) as never })
+const readText = (file: string): string | undefined => orNothing(() => bytesToName(readBytes(file)).trim())
+
+/** Reads what git tracks straight from its files. Nothing is written, and git need not be installed. */
+export class GitRepository {
+  readonly #top: string
+  readonly #root: string
+  #indexStamp: Stamp | null = null
+  #tracked: NamesByFolder = new Map()
+
+  /** `top` holds the `.git`. Paths are given relative to the workspace `root`. */
+  constructor(top: string, root: string) {
+    this.#top = top
+    this.#root = root
+  }
+
+  /** The repository that the workspace is in, which may begin above it. */
+  static topAround(root: string): string | undefined {
+    for (let folder = root; ; folder = dirname(folder)) {
+      if (fs.existsSync(toDisk(join(folder, '.git')))) return folder
+      if (dirname(folder) === folder) return undefined
+    }
+  }
+
+  tracked(): NamesByFolder {
+    const { own, common } = this.#folders()
+    const readAt = Date.now()
+    const stats = orNothing(() => fs.statSync(toDisk(join(own, 'index'))))
+    if (stats && matchesStamp(this.#indexStamp, stats)) return this.#tracked
+    const hashBytes = /objectformat\s*=\s*sha256/i.test(readText(join(common, 'config')) ?? '') ? 32 : 20
+    // A split index keeps most entries in a shared file. An outdated one only adds paths.
+    const files = orNothing(() => listNames(toDisk(own)))?.filter(
+      (name) => name === 'index' || name.startsWith('sharedindex.'),
+    )
+    const paths = (files ?? []).flatMap(
+      (name) => orNothing(() => parseGitIndex(readBytes(join(own, name)), hashBytes)) ?? [],
+    )
+    this.#indexStamp = stats ? trustedStamp(stats, readAt) : null
+    this.#tracked = namesByFolder(this.#inWorkspace(paths))
+    return this.#tracked
+  }
+
+  /** The commit that HEAD is at. */
+  head(): string | null {
+    const { own, common } = this.#folders()
+    const head = readText(join(own, 'HEAD'))
+    const ref = head?.match(/^ref: (refs\/.+)$/)?.[1]
+    const packed = (): string | undefined =>
+      readText(join(common, 'packed-refs'))
+        ?.split('\n')
+        .find((line) => line.endsWith(` ${ref}`))
+    const line = ref ? (readText(join(common, ref)) ?? packed()) : head
+    return line?.match(/^[0-9a-f]{40,64}/)?.[0] ?? null
+  }
+
+  /** In a worktree or submodule `.git` is a file that names the real folder. */
+  #folders(): { own: string; common: string } {
+    const dotGit = join(this.#top, '.git')
+    const isFile = orNothing(() => fs.statSync(toDisk(dotGit)).isFile())
+    const own = isFile ? resolve(this.#top, readText(dotGit)?.replace(/^gitdir: /, '') ?? '.git') : dotGit
+    const commonFile = join(own, 'commondir')
+    return { own, common: fs.existsSync(toDisk(commonFile)) ? resolve(own, readText(commonFile) ?? '.') : own }
+  }
+
+  #inWorkspace(paths: string[]): string[] {
+    if (this.#top === this.#root) return paths
+    if (this.#top.length > this.#root.length) {
+      const prefix = workspacePathOf(this.#root, this.#top)
+      return paths.map((path) => `${prefix}/${path}`)
+    }
+    const prefix = `${workspacePathOf(this.#top, this.#root)}/`
+    return paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length))
+  }
+}

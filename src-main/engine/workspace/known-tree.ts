@@ -1,0 +1,140 @@
+import { isPresent, type PathState } from '../../contract/files.ts'
+import { childOf, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
+import type { Stamp } from '../disk/stamp.ts'
+import { stampOfRow, stateOfRow, toRow, type VersionRow } from '../store/version-row.ts'
+import type { VersionChanges } from '../store/versions.ts'
+import { sameContent, sameState } from './states.ts'
+
+export interface Known {
+  state: PathState
+  /** Null where the content must be read again. */
+  stamp: Stamp | null
+  /** What the rules last said, good while the folder's `rulesKey` stands and the path is the same kind. */
+  verdict: Verdict | undefined
+  wasFolder: boolean
+}
+
+export type Verdict = 'internal' | 'excluded' | 'git-ignored' | 'covered'
+
+export interface KnownFolder {
+  readonly path: string
+  /** By name; for the folder of outside paths, by whole path. */
+  readonly children: Map<string, Known>
+  listing: { readonly stamp: Stamp | null; readonly names: readonly string[] } | undefined
+  rulesKey: string | undefined
+}
+
+/** Stands for the folder of all paths outside the workspace. */
+export const OUTSIDE = '/'
+
+const ROWS_PER_STATEMENT = 5000
+
+function inSlices(rows: readonly unknown[]): string[] {
+  const count = Math.ceil(rows.length / ROWS_PER_STATEMENT)
+  return Array.from({ length: count }, (_, index) =>
+    JSON.stringify(rows.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT)),
+  )
+}
+
+export const pathIn = (folder: KnownFolder, name: string): string =>
+  folder.path === OUTSIDE ? name : childOf(folder.path, name)
+
+/** The newest version of every path, held in memory, and the changes to it that the index does not have yet. */
+export class KnownTree {
+  readonly #folders = new Map<string, KnownFolder>()
+  #closed: string[] = []
+  #opened: VersionRow[] = []
+  #restamped: VersionRow[] = []
+  #filesChanged = false
+
+  constructor(rows: readonly VersionRow[]) {
+    for (const row of rows) {
+      const [path] = row
+      const known = { state: stateOfRow(row), stamp: stampOfRow(row), verdict: undefined, wasFolder: false }
+      if (isOutside(path)) this.folder(OUTSIDE).children.set(path, known)
+      else this.folder(parentOf(path)).children.set(nameOf(path), known)
+    }
+  }
+
+  folder(path: string): KnownFolder {
+    let folder = this.#folders.get(path)
+    if (!folder)
+      this.#folders.set(path, (folder = { path, children: new Map(), listing: undefined, rulesKey: undefined }))
+    return folder
+  }
+
+  /** `isListedWhole`: a path that comes or goes here was really created or deleted, and not just newly covered. */
+  set(folder: KnownFolder, name: string, state: PathState, stamp: Stamp | null, isListedWhole: boolean): Known {
+    const path = pathIn(folder, name)
+    const known = folder.children.get(name)
+    if (state.kind !== 'folder') this.#clear(path)
+    if (!known) {
+      const added = { state, stamp, verdict: undefined, wasFolder: false }
+      folder.children.set(name, added)
+      this.#opened.push(toRow(path, state, stamp))
+      this.#filesChanged ||= isListedWhole && isShown(state)
+      return added
+    }
+    if (!sameState(known.state, state)) {
+      this.#closed.push(path)
+      this.#opened.push(toRow(path, state, stamp))
+      this.#filesChanged ||= isFileChange(known.state, state)
+      known.state = state
+    } else if (state.kind === 'file' && (stamp || known.stamp)) this.#restamped.push(toRow(path, state, stamp))
+    known.stamp = stamp
+    return known
+  }
+
+  remove(folder: KnownFolder, name: string, isListedWhole: boolean): void {
+    const path = pathIn(folder, name)
+    const known = folder.children.get(name)
+    this.#clear(path)
+    if (!known) return
+    folder.children.delete(name)
+    this.#closed.push(path)
+    this.#filesChanged ||= isListedWhole && isShown(known.state)
+  }
+
+  /** Files and links at or below `path`. */
+  countFiles(path: string): number {
+    const own = isOutside(path)
+      ? this.folder(OUTSIDE).children.get(path)
+      : this.#folders.get(parentOf(path))?.children.get(nameOf(path))
+    if (path !== '' && path !== OUTSIDE && own?.state.kind !== 'folder') return own && isPresent(own.state) ? 1 : 0
+    let count = 0
+    for (const [name, { state }] of this.#folders.get(path)?.children ?? []) {
+      count += state.kind === 'folder' ? this.countFiles(childOf(path, name)) : Number(isPresent(state))
+    }
+    return count
+  }
+
+  takeChanges(): { versions: VersionChanges; filesChanged: boolean } {
+    const versions = {
+      closed: inSlices(this.#closed),
+      opened: inSlices(this.#opened),
+      restamped: inSlices(this.#restamped),
+    }
+    const filesChanged = this.#filesChanged
+    this.#closed = []
+    this.#opened = []
+    this.#restamped = []
+    this.#filesChanged = false
+    return { versions, filesChanged }
+  }
+
+  #clear(path: string): void {
+    const folder = this.#folders.get(path)
+    if (!folder) return
+    for (const name of folder.children.keys()) this.remove(folder, name, false)
+    this.#folders.delete(path)
+  }
+}
+
+const isShown = (state: PathState): boolean =>
+  state.kind !== 'unknown' || (state.reason !== 'internal' && state.reason !== 'excluded')
+
+/** A file that passes in or out of coverage has changed only as far as its size tells. */
+function isFileChange(before: PathState, after: PathState): boolean {
+  if (sameContent(before, after) || !isShown(before) || !isShown(after)) return false
+  return before.kind === after.kind || !('size' in before && 'size' in after) || before.size !== after.size
+}

@@ -1,0 +1,44 @@
+import type { PathState } from '../../contract/files.ts'
+import { ancestorsOf, isOutside } from '../../contract/paths.ts'
+
+export const ABSENT = { kind: 'absent' } as const
+
+/** Whether a restore has nothing to do between them. How a path came to be covered is no difference. */
+export function sameContent(a: PathState, b: PathState): boolean {
+  switch (a.kind) {
+    case 'file':
+      return b.kind === 'file' && a.hash === b.hash && a.mode === b.mode
+    case 'link':
+      return b.kind === 'link' && a.target === b.target
+    case 'folder':
+      return b.kind === 'folder' && a.mode === b.mode
+    case 'unknown':
+      return b.kind === 'unknown' && a.reason === b.reason && a.size === b.size && a.modified === b.modified
+    case 'absent':
+      return b.kind === 'absent'
+  }
+}
+
+export function sameState(a: PathState, b: PathState): boolean {
+  if (!sameContent(a, b)) return false
+  if (a.kind === 'file' && b.kind === 'file') return a.gitIgnored === b.gitIgnored
+  return a.kind !== 'folder' || b.kind !== 'folder' || a.partial === b.partial
+}
+
+/**
+ * A path with no record is proven absent only by the nearest record above it: a folder that was listed whole,
+ * or something that cannot hold paths. `records` must hold those of the path's ancestors.
+ */
+export function resolveState(records: ReadonlyMap<string, PathState>, path: string): PathState {
+  const own = records.get(path)
+  if (own) return own
+  if (isOutside(path)) return { kind: 'unknown', reason: 'outside' }
+  for (const ancestor of ancestorsOf(path)) {
+    const above = records.get(ancestor)
+    if (!above) continue
+    if (above.kind === 'folder' && above.partial) return { kind: 'unknown', reason: above.partial }
+    const mayBeFolder = above.kind === 'unknown' && above.size === undefined && above.reason !== 'special'
+    return mayBeFolder ? { kind: 'unknown', reason: above.reason } : ABSENT
+  }
+  return ABSENT
+}

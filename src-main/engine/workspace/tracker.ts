@@ -1,0 +1,152 @@
+import pLimit from 'p-limit'
+import { Refused } from '../../contract/refusal.ts'
+import type { Settings } from '../../contract/settings.ts'
+import { isDiskFull, locate, lstat, workspacePathOf } from '../disk/disk.ts'
+import { Intake } from '../store/intake.ts'
+import { watchedPaths } from '../store/pre-images.ts'
+import { findScan, insertScan, sameRules, type Scan } from '../store/scans.ts'
+import type { Store } from '../store/store.ts'
+import { latestRowsJson, writeVersions } from '../store/versions.ts'
+import type { EngineWorker, Workers } from '../workers/workers.ts'
+import type { ScanOutcome, ScanRequest } from './scanner.ts'
+
+/** Memory grows by about 400 bytes for each path, and a walk by 4 µs. */
+export const MAX_PATHS = 1_000_000
+/** After this long unused, a workspace's worker and stat cache are let go. */
+const IDLE_MS = 30 * 60_000
+
+export interface TrackerContext {
+  readonly store: Store
+  readonly workers: Workers
+  readonly settings: (root: string) => Settings
+  /** Canonical paths of the data folder and of DSH's homes. */
+  readonly reservedFolders: () => readonly string[]
+  readonly onProgress: (workspace: number, done: number, total: number) => void
+}
+
+export interface ScanOptions extends Partial<Pick<ScanRequest, 'forced' | 'unlimited' | 'reread'>> {
+  /** Lets go of the rules of ignore files that are gone. */
+  readonly dropMissingRules?: boolean
+}
+
+export interface ScanResult extends Scan, Pick<ScanOutcome, 'crowded' | 'reread'> {
+  /** When the last byte was read. The scan says nothing of what happened after. */
+  readonly readAt: number
+}
+
+/** Keeps one workspace's line of scans up to date with its files. */
+export class Tracker {
+  readonly id: number
+  readonly root: string
+  readonly #context: TrackerContext
+  readonly #queue = pLimit(1)
+  #loaded: { worker: EngineWorker; latest: Scan | undefined } | undefined
+  #idleTimer: NodeJS.Timeout | undefined
+
+  constructor(id: number, root: string, context: TrackerContext) {
+    this.id = id
+    this.root = root
+    this.#context = context
+  }
+
+  /** Runs `work` when no other work on this workspace does. Scans and restores belong inside it. */
+  exclusive<T>(work: () => Promise<T>): Promise<T> {
+    return this.#queue(async () => {
+      clearTimeout(this.#idleTimer)
+      try {
+        return await work()
+      } finally {
+        this.#idleTimer = setTimeout(() => void this.unload(), IDLE_MS).unref()
+      }
+    })
+  }
+
+  reserved(): string[] {
+    return this.#context.reservedFolders().map((folder) => workspacePathOf(this.root, folder))
+  }
+
+  missingIgnoreFiles(scan: Scan | undefined): string[] {
+    return Object.keys(scan?.rules.ignoreFiles ?? {}).filter((path) => !lstat(locate(this.root, path)))
+  }
+
+  /** Stores what has changed. The result is durable with the next synced transaction. */
+  async scan(options: ScanOptions = {}): Promise<ScanResult> {
+    try {
+      return await this.#scan(options)
+    } catch (error) {
+      // The scanner may now be ahead of the index, so the next scan starts from the index again.
+      await this.unload()
+      throw isDiskFull(error) ? diskFull(this.#context.store) : error
+    }
+  }
+
+  /** Files and links at or below `paths`, as of the scan just made. */
+  async countFiles(paths: readonly string[]): Promise<number> {
+    return (await this.#load()).worker.calls.countFiles(paths)
+  }
+
+  async unload(): Promise<void> {
+    const worker = this.#loaded?.worker
+    this.#loaded = undefined
+    await worker?.stop()
+  }
+
+  async #load(): Promise<{ worker: EngineWorker; latest: Scan | undefined }> {
+    if (this.#loaded?.worker.isAlive) return this.#loaded
+    const { store, workers } = this.#context
+    const loaded = (this.#loaded = { worker: workers.start(), latest: undefined as Scan | undefined })
+    loaded.latest = await findScan(store.db, this.id)
+    await loaded.worker.calls.load(this.root, await latestRowsJson(store.db, this.id))
+    return loaded
+  }
+
+  async #scan({ forced = [], unlimited = [], reread = [], dropMissingRules }: ScanOptions): Promise<ScanResult> {
+    const { store, workers, settings, onProgress } = this.#context
+    const loaded = await this.#load()
+    const { worker, latest } = loaded
+    const { excludes, excludeExtensions, maxFileBytes } = settings(this.root)
+    const walked = await worker.calls.walk({
+      rules: { ignoreFiles: dropMissingRules ? {} : (latest?.rules.ignoreFiles ?? {}), excludes, excludeExtensions },
+      reserved: this.reserved(),
+      maxFileBytes,
+      maxPaths: MAX_PATHS,
+      forced: [...new Set([...(await watchedPaths(store.db, this.id)), ...forced])],
+      unlimited,
+      reread,
+      damaged: [...store.content.damaged],
+    })
+    if (!walked.ok) throw new Refused(walked.refusal.code, walked.refusal.message, walked.refusal.paths)
+
+    const jobs = walked.value
+    const intake = new Intake(store)
+    const progress = (done: number): void => onProgress(this.id, done, jobs.length)
+    const results = await workers
+      .read(jobs, { root: this.root, intake, nearby: worker, onProgress: progress })
+      .catch((error) => {
+        progress(jobs.length)
+        throw error
+      })
+    const readAt = Date.now()
+    const { versions, filesChanged, rules, gitHead, ...found } = await worker.calls.finish(results)
+
+    const isSame =
+      latest &&
+      versions.opened.length + versions.closed.length === 0 &&
+      gitHead === latest.gitHead &&
+      sameRules(rules, latest.rules)
+    const scan = isSame
+      ? latest
+      : { seq: (latest?.seq ?? 0) + 1, revision: (latest?.revision ?? 0) + Number(filesChanged), rules, gitHead }
+    if (!isSame || jobs.length > 0) {
+      await intake.finish(async (transaction) => {
+        await writeVersions(transaction, this.id, scan.seq, versions)
+        if (!isSame) await insertScan(transaction, this.id, scan)
+      })
+    }
+    loaded.latest = scan
+    return { ...scan, ...found, readAt }
+  }
+}
+
+export const diskFull = (store: Store): Refused =>
+  new Refused('disk-full', `The disk that holds ${store.folder} is full, so free some space or run \`turnback gc\`.`)

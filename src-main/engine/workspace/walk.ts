@@ -1,0 +1,279 @@
+import type { FolderState, PathState, UnknownReason } from '../../contract/files.ts'
+import { isOutside, parentOf } from '../../contract/paths.ts'
+import { Refused } from '../../contract/refusal.ts'
+import {
+  absoluteOf,
+  canonical,
+  errorCode,
+  isMissing,
+  listNames,
+  locate,
+  lstat,
+  permissionsOf,
+  readLink,
+  type Stats,
+} from '../disk/disk.ts'
+import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
+import type { Rules } from '../store/scans.ts'
+import type { ReadJob } from '../workers/read-files.ts'
+import type { Coverage, FolderRules } from './coverage.ts'
+import { isInternal } from './exclusions.ts'
+import { namesByFolder, type NamesByFolder } from './git-repository.ts'
+import { type KnownFolder, type KnownTree, OUTSIDE, pathIn, type Verdict } from './known-tree.ts'
+import { ABSENT } from './states.ts'
+
+const MAX_GIT_IGNORED_BYTES = 1024 * 1024
+
+export interface ScanRequest {
+  /** The settings, and the ignore files as the last scan had them. */
+  readonly rules: Rules
+  /** Workspace paths of the store and of DSH's homes. */
+  readonly reserved: readonly string[]
+  readonly maxFileBytes: number
+  readonly maxPaths: number
+  /** Covered even where git-ignored, in a folder that is not scanned, or outside the workspace. */
+  readonly forced: readonly string[]
+  /** Stored whatever their size. */
+  readonly unlimited: readonly string[]
+  /** Read whatever their stamp says. */
+  readonly reread: readonly string[]
+  /** Content to store again from any file that still has it. */
+  readonly damaged: readonly string[]
+}
+
+export interface PendingRead extends ReadJob {
+  readonly folder: KnownFolder
+  readonly name: string
+  readonly verdict: Verdict
+  readonly gitIgnored: boolean
+  readonly isListedWhole: boolean
+  readonly modified: number
+}
+
+const unknown = (reason: UnknownReason): PathState => ({ kind: 'unknown', reason })
+const seen = (reason: UnknownReason, { size, mtimeMs }: Stats): PathState => ({
+  kind: 'unknown',
+  reason,
+  size,
+  modified: Math.round(mtimeMs),
+})
+
+/** One pass over the disk. It brings the tree up to date in all but the content of files, which it lists in `reads`. */
+export class Walk {
+  readonly reads: PendingRead[] = []
+  /** Folders that are not scanned and hold something unrecorded. */
+  readonly crowded: string[] = []
+  readonly #root: string
+  readonly #tree: KnownTree
+  readonly #coverage: Coverage
+  readonly #request: ScanRequest
+  readonly #forced: ReadonlySet<string>
+  readonly #forcedNames: NamesByFolder
+  readonly #unlimited: ReadonlySet<string>
+  readonly #reread: ReadonlySet<string>
+  readonly #damaged: ReadonlySet<string>
+  readonly #startedAt = Date.now()
+  readonly #pathsByTop = new Map<string, number>()
+  #paths = 0
+
+  constructor(root: string, tree: KnownTree, coverage: Coverage, request: ScanRequest) {
+    this.#root = root
+    this.#tree = tree
+    this.#coverage = coverage
+    this.#request = request
+    this.#forced = new Set(request.forced)
+    this.#forcedNames = namesByFolder(request.forced.filter((path) => !isOutside(path)))
+    this.#unlimited = new Set(request.unlimited)
+    this.#reread = new Set(request.reread)
+    this.#damaged = new Set(request.damaged)
+  }
+
+  run(outermost: FolderRules, stats: Stats): void {
+    const folder = this.#tree.folder('')
+    let names: readonly string[]
+    try {
+      names = this.#list(folder, stats)
+    } catch (error) {
+      throw new Refused('missing-folder', `The folder ${this.#root} cannot be read (${errorCode(error)}).`)
+    }
+    this.#visitChildren(folder, names, this.#coverage.enter(outermost, '', names, 'covered'))
+    this.#visitOutside(outermost)
+  }
+
+  /** A folder's names change only with its own stamp. */
+  #list(folder: KnownFolder, stats: Stats): readonly string[] {
+    if (!folder.listing || !matchesStamp(folder.listing.stamp, stats)) {
+      folder.listing = {
+        names: listNames(locate(this.#root, folder.path)),
+        stamp: trustedStamp(stats, this.#startedAt),
+      }
+    }
+    return folder.listing.names
+  }
+
+  #visitChildren(folder: KnownFolder, listed: readonly string[], rules: FolderRules): void {
+    const names = rules.isScanned ? listed : this.#wantedIn(folder.path, listed, rules)
+    this.#count(folder.path, names.length)
+    if (folder.rulesKey !== rules.key) {
+      for (const known of folder.children.values()) known.verdict = undefined
+      folder.rulesKey = rules.key
+    }
+    const listedNames = rules.isScanned ? undefined : new Set(listed)
+    let kept = 0
+    for (const name of names) {
+      // A disk that folds case would answer for another spelling too, so the listing decides.
+      if (listedNames && !listedNames.has(name)) this.#tree.set(folder, name, ABSENT, null, false)
+      else this.#visit(folder, name, rules)
+      if (folder.children.has(name)) kept++
+    }
+    if (kept < folder.children.size) this.#removeOthers(folder, new Set(names), rules.isScanned)
+  }
+
+  #wantedIn(path: string, listed: readonly string[], rules: FolderRules): string[] {
+    const wanted = new Set([...(this.#forcedNames.get(path) ?? []), ...(rules.tracked().get(path) ?? [])])
+    if (listed.some((name) => !wanted.has(name))) this.crowded.push(path)
+    return [...wanted]
+  }
+
+  #removeOthers(folder: KnownFolder, names: ReadonlySet<string>, isListedWhole: boolean): void {
+    for (const name of folder.children.keys()) if (!names.has(name)) this.#tree.remove(folder, name, isListedWhole)
+  }
+
+  #visitOutside(outermost: FolderRules): void {
+    const folder = this.#tree.folder(OUTSIDE)
+    const paths = this.#request.forced.filter(isOutside)
+    const reserved = new Set(this.#request.reserved)
+    for (const known of folder.children.values()) known.verdict = undefined
+    for (const path of paths) {
+      if (isInternal(path, reserved)) this.#tree.set(folder, path, unknown('internal'), null, false)
+      else if (!this.#isReachedDirectly(path)) this.#tree.set(folder, path, unknown('unreadable'), null, false)
+      else this.#visit(folder, path, { ...outermost, isScanned: false })
+    }
+    this.#removeOthers(folder, new Set(paths), false)
+  }
+
+  #isReachedDirectly(path: string): boolean {
+    const parent = absoluteOf(this.#root, `${parentOf(path)}/`).replace(/(?<=[^:])[/\\]$/, '')
+    try {
+      return canonical(parent) === parent
+    } catch {
+      return false
+    }
+  }
+
+  #visit(folder: KnownFolder, name: string, rules: FolderRules): void {
+    const path = pathIn(folder, name)
+    const known = folder.children.get(name)
+    let stats: Stats | undefined
+    try {
+      stats = lstat(locate(this.#root, path))
+    } catch {
+      return void this.#tree.set(folder, name, unknown('unreadable'), null, rules.isScanned)
+    }
+    if (!stats) return this.#gone(folder, name, rules)
+
+    const isFolder = stats.isDirectory()
+    const verdict =
+      (known?.wasFolder === isFolder ? known.verdict : undefined) ?? this.#coverage.judge(rules, path, isFolder)
+    let state: PathState | undefined
+    let stamp: Stamp | null = null
+    if (verdict === 'internal' || verdict === 'excluded') state = unknown(verdict)
+    else if (isFolder) state = this.#visitFolder(path, stats, rules, verdict)
+    else if (stats.isSymbolicLink()) state = this.#readLink(path)
+    else if (!stats.isFile()) state = unknown('special')
+    else {
+      const gitIgnored = verdict === 'git-ignored' && !rules.tracked().get(folder.path)?.has(name)
+      const limit = this.#limitOf(path, gitIgnored)
+      if (stats.size > limit)
+        state = seen(stats.size > this.#request.maxFileBytes ? 'too-large' : 'ignored-large', stats)
+      else if (known?.state.kind === 'file' && this.#isUnchanged(path, known.state, known.stamp, stats)) {
+        known.verdict = verdict
+        if (Boolean(known.state.gitIgnored) === gitIgnored) return
+        state = { ...known.state, gitIgnored: gitIgnored || undefined }
+        stamp = known.stamp
+      } else {
+        const { size, mtimeMs } = stats
+        this.reads.push({
+          path,
+          size,
+          limit,
+          folder,
+          name,
+          verdict,
+          gitIgnored,
+          isListedWhole: rules.isScanned,
+          modified: Math.round(mtimeMs),
+        })
+        return
+      }
+    }
+    if (!state) return this.#gone(folder, name, rules)
+    Object.assign(this.#tree.set(folder, name, state, stamp, rules.isScanned), { verdict, wasFolder: isFolder })
+  }
+
+  #gone(folder: KnownFolder, name: string, rules: FolderRules): void {
+    if (rules.isScanned) this.#tree.remove(folder, name, true)
+    else this.#tree.set(folder, name, ABSENT, null, false)
+  }
+
+  #limitOf(path: string, gitIgnored: boolean): number {
+    if (this.#unlimited.size > 0 && this.#unlimited.has(path)) return Infinity
+    const { maxFileBytes } = this.#request
+    return gitIgnored && !this.#forced.has(path) ? Math.min(maxFileBytes, MAX_GIT_IGNORED_BYTES) : maxFileBytes
+  }
+
+  #isUnchanged(
+    path: string,
+    { hash, mode }: { hash: string; mode: number },
+    stamp: Stamp | null,
+    stats: Stats,
+  ): boolean {
+    if (!matchesStamp(stamp, stats) || mode !== permissionsOf(stats)) return false
+    return !(this.#reread.size > 0 && this.#reread.has(path)) && !(this.#damaged.size > 0 && this.#damaged.has(hash))
+  }
+
+  #readLink(path: string): PathState | undefined {
+    try {
+      return { kind: 'link', target: readLink(locate(this.#root, path)) }
+    } catch (error) {
+      return isMissing(error) ? undefined : unknown('unreadable')
+    }
+  }
+
+  #visitFolder(path: string, stats: Stats, outer: FolderRules, verdict: Verdict): FolderState | undefined {
+    const mode = permissionsOf(stats)
+    if (isOutside(path)) {
+      this.crowded.push(path)
+      return { kind: 'folder', mode, partial: 'not-scanned' }
+    }
+    const folder = this.#tree.folder(path)
+    let names: readonly string[]
+    try {
+      names = this.#list(folder, stats)
+    } catch (error) {
+      if (isMissing(error)) return undefined
+      this.#removeOthers(folder, new Set(), false)
+      this.crowded.push(path)
+      return { kind: 'folder', mode, partial: 'unreadable' }
+    }
+    const rules = this.#coverage.enter(outer, path, names, verdict)
+    this.#visitChildren(folder, names, rules)
+    return rules.isScanned ? { kind: 'folder', mode } : { kind: 'folder', mode, partial: 'not-scanned' }
+  }
+
+  #count(folder: string, paths: number): void {
+    const slash = folder.indexOf('/')
+    const top = slash < 0 ? folder : folder.slice(0, slash)
+    this.#pathsByTop.set(top, (this.#pathsByTop.get(top) ?? 0) + paths)
+    if ((this.#paths += paths) <= this.#request.maxPaths) return
+    const [largest] = [...this.#pathsByTop].reduce((most, next) => (next[1] > most[1] ? next : most))
+    const advice =
+      largest === ''
+        ? 'patterns for the files you do not need'
+        : `its largest folders, such as ${JSON.stringify(`${largest}/`)},`
+    throw new Refused(
+      'too-many-files',
+      `${this.#root} holds more than ${this.#request.maxPaths.toLocaleString('en')} paths, so add ${advice} to its .turnbackignore.`,
+    )
+  }
+}

@@ -1,0 +1,109 @@
+import { basename, isAbsolute } from 'node:path'
+import type { Workspace } from '../../contract/history.ts'
+import { isOutside } from '../../contract/paths.ts'
+import { Refused } from '../../contract/refusal.ts'
+import { canonical, errorCode, fs, lstat, toDisk, workspacePathOf } from '../disk/disk.ts'
+import { isInternalName } from './exclusions.ts'
+import { Tracker, type TrackerContext } from './tracker.ts'
+
+interface Row {
+  readonly id: number
+  readonly path: string
+}
+
+/** The folders that have a history, each under its canonical real path. */
+export class Workspaces {
+  readonly #context: TrackerContext
+  readonly #trackers = new Map<number, Tracker>()
+  readonly #onAdded: () => void
+
+  constructor(context: TrackerContext, onAdded: () => void) {
+    this.#context = context
+    this.#onAdded = onAdded
+  }
+
+  /** The workspace of a folder that exists, made if need be. */
+  async open(folder: string): Promise<Tracker> {
+    const path = existingFolder(folder)
+    const known = await this.#select('path', path)
+    if (known) return known
+    const isReserved = this.#context.reservedFolders().some((reserved) => !isOutside(workspacePathOf(reserved, path)))
+    if (isReserved || path.split(/[/\\]/).some(isInternalName)) {
+      throw new Refused('protected-folder', `${path} belongs to Turnback, DSH or version control, and is never stored.`)
+    }
+    await this.#context.store.db.writeUnsynced((transaction) =>
+      transaction.run('INSERT OR IGNORE INTO workspaces (path) VALUES (?)', [path]),
+    )
+    this.#onAdded()
+    return this.get(path)
+  }
+
+  /** By id or by any spelling of its path. Undefined for a folder that exists and has no history. */
+  async find(reference: string): Promise<Tracker | undefined> {
+    if (!isAbsolute(reference)) {
+      const tracker = this.#trackers.get(Number(reference)) ?? (await this.#select('id', reference))
+      if (tracker) return tracker
+      throw new Refused('unknown-workspace', `There is no workspace ${JSON.stringify(reference)}.`)
+    }
+    const tracker = await this.#select('path', canonicalFolder(reference))
+    if (!tracker) existingFolder(reference)
+    return tracker
+  }
+
+  async get(reference: string | number): Promise<Tracker> {
+    const tracker = await this.find(String(reference))
+    if (tracker) return tracker
+    throw new Refused('unknown-workspace', `${reference} has no snapshots yet; \`turnback snap\` takes the first.`)
+  }
+
+  /** The most recently used first. */
+  async list(only?: number): Promise<Workspace[]> {
+    const rows = await this.#context.store.db.all<Row & { sample: number; lastSnapshotAt: number | null }>(
+      `SELECT id, path, sample,
+         (SELECT time FROM snapshots WHERE workspace = workspaces.id ORDER BY number DESC LIMIT 1) AS lastSnapshotAt
+       FROM workspaces WHERE $only IS NULL OR id = $only ORDER BY lastSnapshotAt DESC`,
+      { $only: only ?? null },
+    )
+    return rows.map(({ id, path, sample, lastSnapshotAt }) => ({
+      id: String(id),
+      path,
+      name: basename(path) || path,
+      sample: sample === 1,
+      missing: !fs.existsSync(toDisk(path)),
+      lastSnapshotAt,
+    }))
+  }
+
+  async describe({ id }: Tracker): Promise<Workspace> {
+    return (await this.list(id))[0] as Workspace
+  }
+
+  /** Waits for the work under way. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#trackers.values()].map((tracker) => tracker.exclusive(() => tracker.unload())))
+  }
+
+  async #select(column: 'id' | 'path', value: string): Promise<Tracker | undefined> {
+    const row = await this.#context.store.db.get<Row>(`SELECT id, path FROM workspaces WHERE ${column} = ?`, [value])
+    if (!row) return undefined
+    const tracker = this.#trackers.get(row.id) ?? new Tracker(row.id, row.path, this.#context)
+    this.#trackers.set(row.id, tracker)
+    return tracker
+  }
+}
+
+function canonicalFolder(folder: string): string {
+  if (!isAbsolute(folder)) throw new Refused('bad-request', `${folder} is not an absolute path.`)
+  try {
+    return canonical(folder)
+  } catch (error) {
+    throw new Refused('missing-folder', `The folder ${folder} cannot be reached (${errorCode(error)}).`)
+  }
+}
+
+function existingFolder(folder: string): string {
+  const path = canonicalFolder(folder)
+  const stats = lstat(toDisk(path))
+  if (stats?.isDirectory()) return path
+  throw new Refused('missing-folder', stats ? `${folder} is not a folder.` : `The folder ${folder} does not exist.`)
+}

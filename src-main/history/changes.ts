@@ -1,0 +1,44 @@
+import { LRUCache } from 'lru-cache'
+import type { Change, ChangeTotals } from '../contract/files.ts'
+import { NOW, type Span } from '../contract/history.ts'
+import type { Engine } from '../engine/engine.ts'
+import { ownPreImages } from '../engine/store/pre-images.ts'
+import { getSnapshot } from '../engine/store/snapshots.ts'
+import { changesOf, compare, type View } from '../engine/workspace/compare.ts'
+import type { Tracker } from '../engine/workspace/tracker.ts'
+
+/** Compares points of a workspace's history. */
+export class Changes {
+  readonly #engine: Engine
+  readonly #totals = new LRUCache<string, ChangeTotals>({ max: 20_000 })
+
+  constructor(engine: Engine) {
+    this.#engine = engine
+  }
+
+  /** Looking at `NOW` scans the files, and adds no snapshot. */
+  async viewOf(tracker: Tracker, point: string): Promise<View> {
+    if (point === NOW) return tracker.exclusive(() => tracker.scan())
+    const snapshot = await getSnapshot(this.#engine.db, tracker.id, point)
+    return { seq: snapshot.seq, preImages: await ownPreImages(this.#engine.db, snapshot) }
+  }
+
+  async between(tracker: Tracker, { from, to }: Span): Promise<Change[]> {
+    return this.#compare(tracker, await this.viewOf(tracker, from), await this.viewOf(tracker, to))
+  }
+
+  async totals(tracker: Tracker, span: Span): Promise<ChangeTotals> {
+    const [from, to] = [await this.viewOf(tracker, span.from), await this.viewOf(tracker, span.to)]
+    const key = [tracker.id, from.seq, from.preImages?.size, to.seq, to.preImages?.size].join()
+    const known = this.#totals.get(key)
+    if (known) return known
+    const changes = await this.#compare(tracker, from, to)
+    const totals = { files: changes.length, ...(await this.#engine.differ.countLines(changes)) }
+    this.#totals.set(key, totals)
+    return totals
+  }
+
+  async #compare(tracker: Tracker, from: View, to: View): Promise<Change[]> {
+    return changesOf(await compare(this.#engine.db, tracker.id, from, to))
+  }
+}

@@ -1,0 +1,85 @@
+import type { Turn } from '../contract/history.ts'
+import type { historyRoutes } from '../contract/routes/history.ts'
+import type { Handlers } from '../contract/routes/index.ts'
+import { announce, type Engine } from '../engine/engine.ts'
+import { findScan } from '../engine/store/scans.ts'
+import { listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
+import { unprotectedAt } from '../engine/workspace/compare.ts'
+import { capture } from './capture.ts'
+import { Changes } from './changes.ts'
+import { openSample } from './sample/record.ts'
+import { listSessions } from './sessions.ts'
+import { readTimeline } from './timeline.ts'
+import type { TurnRecorder } from './turn-recorder.ts'
+import type { StoredTurn } from './turns.ts'
+
+export function historyHandlers(
+  engine: Engine,
+  recorder: TurnRecorder,
+  present: (turn: StoredTurn) => Turn,
+): Handlers<keyof typeof historyRoutes> {
+  const { db, workspaces, differ } = engine
+  const changes = new Changes(engine)
+  return {
+    async capture({ workspace, label }) {
+      const tracker = await workspaces.open(workspace)
+      const { id, seq } = await tracker.exclusive(() => capture(engine, tracker, { kind: 'manual', label }))
+      return { id, unprotected: await unprotectedAt(db, tracker.id, seq) }
+    },
+
+    'workspaces/list': async () => ({ workspaces: await workspaces.list() }),
+
+    async 'workspaces/add'({ path }) {
+      const tracker = await workspaces.open(path)
+      await tracker.exclusive(async () => {
+        if ((await workspaces.describe(tracker)).lastSnapshotAt === null)
+          await capture(engine, tracker, { kind: 'baseline' })
+      })
+      return workspaces.describe(tracker)
+    },
+
+    'workspaces/sample': ({ language }) => openSample(engine, recorder, language),
+
+    async 'workspaces/status'({ workspace }) {
+      const tracker = await workspaces.get(workspace)
+      const scan = await findScan(db, tracker.id)
+      return {
+        workspace: await workspaces.describe(tracker),
+        snapshots: (await listSnapshots(db, tracker.id)).length,
+        sessions: await listSessions(db, tracker.id),
+        unprotected: scan ? await unprotectedAt(db, tracker.id, scan.seq) : [],
+        missingIgnoreFiles: tracker.missingIgnoreFiles(scan),
+      }
+    },
+
+    async 'workspaces/drop-missing-rules'({ workspace }) {
+      const tracker = await workspaces.get(workspace)
+      await tracker.exclusive(() => tracker.scan({ dropMissingRules: true }))
+      announce(engine, tracker.id)
+      return null
+    },
+
+    async 'snapshots/list'({ workspace }) {
+      const tracker = await workspaces.find(workspace)
+      return { snapshots: tracker ? (await listSnapshots(db, tracker.id)).map(publicSnapshot).reverse() : [] }
+    },
+
+    timeline: async ({ workspace, session }) =>
+      readTimeline(db, { workspace: (await workspaces.get(workspace)).id, session, present }),
+
+    async 'timeline/totals'({ workspace, spans }) {
+      const tracker = await workspaces.get(workspace)
+      return { totals: await Promise.all(spans.map((span) => changes.totals(tracker, span))) }
+    },
+
+    changes: async ({ workspace, ...span }) => ({
+      changes: await changes.between(await workspaces.get(workspace), span),
+    }),
+
+    diff: (input) => differ.diff(input),
+
+    patch: async ({ workspace, ...span }) => ({
+      patch: await differ.patch(await changes.between(await workspaces.get(workspace), span)),
+    }),
+  }
+}

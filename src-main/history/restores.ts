@@ -1,0 +1,124 @@
+import type { PlanItem, RestoreKind, RestoreRecord } from '../contract/plan.ts'
+import type { Scope } from '../engine/restore/planner.ts'
+import type { Reader, Transaction } from '../engine/store/database.ts'
+
+/** `rescued`: nothing is changed yet. `applying`: the branch exists, and files may be half restored. */
+export type Phase = 'rescued' | 'applying' | 'done'
+
+/** A row of the journal. Once done, the same row is the undo record. */
+export interface StoredRestore {
+  readonly id: string
+  readonly workspace: number
+  readonly kind: RestoreKind
+  readonly time: number
+  readonly phase: Phase
+  readonly target: string | null
+  readonly rescue: string | null
+  readonly after: string | null
+  readonly undoes: string | null
+  /** The conversation moves from one session to the other. */
+  readonly fromSession: string | null
+  readonly turn: number | null
+  readonly toSession: string | null
+  readonly changed: number
+}
+
+export interface ListedRestore extends StoredRestore {
+  readonly undone: boolean
+}
+
+export interface Journalled {
+  readonly scope: Scope
+  /** Each path it set out to change, as it was rescued and as it was to become. */
+  readonly items: readonly PlanItem[]
+}
+
+export function insertRestore(
+  transaction: Transaction,
+  restore: Omit<StoredRestore, 'after' | 'changed'>,
+  { scope, items }: Journalled,
+): Promise<void> {
+  const { id, workspace, kind, time, phase, target, rescue, undoes, fromSession, turn, toSession } = restore
+  return transaction.run(
+    `INSERT INTO restores (id, workspace, kind, time, phase, target, rescue, undoes, from_session, turn, to_session, scope, items)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    [
+      id,
+      workspace,
+      kind,
+      time,
+      phase,
+      target,
+      rescue,
+      undoes,
+      fromSession,
+      turn,
+      toSession,
+      JSON.stringify(scope),
+      JSON.stringify(items),
+    ],
+  )
+}
+
+export const markApplying = (transaction: Transaction, id: string): Promise<void> =>
+  transaction.run("UPDATE restores SET phase = 'applying' WHERE id = ?", [id])
+
+/** An undo needs only the paths of the items. */
+export const markDone = (
+  transaction: Transaction,
+  id: string,
+  changed: readonly string[],
+  after: string | null,
+): Promise<void> =>
+  transaction.run("UPDATE restores SET phase = 'done', changed = ?, snapshot_after = ?, items = ? WHERE id = ?", [
+    changed.length,
+    after,
+    JSON.stringify(changed.map((path) => ({ path }))),
+    id,
+  ])
+
+/** For a restore that was refused before it changed anything. */
+export async function deleteRestore(transaction: Transaction, id: string): Promise<void> {
+  await transaction.run('DELETE FROM snapshots WHERE id = (SELECT rescue FROM restores WHERE id = ?)', [id])
+  await transaction.run('DELETE FROM restores WHERE id = ?', [id])
+}
+
+export async function writtenBy(reader: Reader, id: string): Promise<{ scope: Scope; paths: string[] }> {
+  const row = await reader.get<{ scope: string; items: string }>('SELECT scope, items FROM restores WHERE id = ?', [id])
+  const items = JSON.parse(row?.items ?? '[]') as { path: string }[]
+  return { scope: JSON.parse(row?.scope ?? '{}') as Scope, paths: items.map(({ path }) => path) }
+}
+
+/** Newest first. A restore whose undo was undone stands again. */
+export async function listRestores(reader: Reader, workspace: number): Promise<ListedRestore[]> {
+  const rows = await reader.all<StoredRestore>(
+    `SELECT id, workspace, kind, time, phase, target, rescue, snapshot_after AS after, undoes,
+       from_session AS fromSession, turn, to_session AS toSession, changed
+     FROM restores WHERE workspace = ? ORDER BY number DESC`,
+    [workspace],
+  )
+  const undone = new Set<string | null>()
+  return rows.map((row) => {
+    if (!undone.has(row.id) && row.phase === 'done') undone.add(row.undoes)
+    return { ...row, undone: undone.has(row.id) }
+  })
+}
+
+export function publicRestore({
+  id,
+  workspace,
+  kind,
+  time,
+  rescue,
+  fromSession,
+  turn,
+  toSession,
+  changed,
+  undone,
+}: ListedRestore): RestoreRecord {
+  const rewound =
+    fromSession !== null && turn !== null && toSession !== null
+      ? { session: fromSession, turn, branch: toSession }
+      : null
+  return { id, workspace: String(workspace), kind, time, rescue, rewound, changed, undone }
+}

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import type { Workspace } from '../../contract/history.ts'
+import { fs } from '../../engine/disk/disk.ts'
+import type { Engine } from '../../engine/engine.ts'
+import type { TurnRecorder } from '../turn-recorder.ts'
+import { type Edits, type Language, SAMPLE_FILES, SAMPLE_TITLE, SAMPLE_TURNS } from './story.ts'
+
+const NO_DEADLINE = Number.MAX_SAFE_INTEGER
+
+/** Plays a short story in a scratch folder, and records it as it would a real session. */
+export async function openSample(engine: Engine, recorder: TurnRecorder, language: Language): Promise<Workspace> {
+  const existing = (await engine.workspaces.list()).find(({ sample, missing }) => sample && !missing)
+  if (existing) return existing
+
+  const scratch = await fs.promises.mkdtemp(join(tmpdir(), 'turnback-sample-'))
+  const folder = join(scratch, 'tea-shop')
+  await edit(folder, SAMPLE_FILES)
+  const tracker = await engine.workspaces.open(folder)
+  await engine.db.write((transaction) => transaction.run('UPDATE workspaces SET sample = 1 WHERE id = ?', [tracker.id]))
+
+  // No DSH has this home, so none is ever asked to branch the session.
+  const session = {
+    id: `sample-${randomUUID()}`,
+    folder,
+    dshHome: scratch,
+    createdAt: Date.now(),
+    title: SAMPLE_TITLE[language],
+  }
+  for (const [index, { prompt, edits, outcome, byHand = {} }] of SAMPLE_TURNS.entries()) {
+    const turn = index + 1
+    await recorder.start({
+      session,
+      turn,
+      prompt: prompt[language],
+      trigger: 'user',
+      startedAt: Date.now(),
+      instance: 'sample',
+      deadline: NO_DEADLINE,
+    })
+    await edit(folder, edits)
+    await recorder.end({ session: session.id, turn, outcome, deadline: NO_DEADLINE })
+    await edit(folder, byHand)
+  }
+  return engine.workspaces.describe(tracker)
+}
+
+async function edit(folder: string, edits: Edits): Promise<void> {
+  for (const [path, content] of Object.entries(edits)) {
+    const file = join(folder, path)
+    await fs.promises.mkdir(dirname(file), { recursive: true })
+    await (content === null ? fs.promises.rm(file) : fs.promises.writeFile(file, content))
+  }
+}

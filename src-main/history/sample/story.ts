@@ -1,0 +1,98 @@
+export type Language = 'en' | 'zh'
+
+/** New content by path; null deletes. */
+export type Edits = Readonly<Record<string, string | null>>
+
+export interface SampleTurn {
+  readonly prompt: Readonly<Record<Language, string>>
+  readonly edits: Edits
+  readonly outcome: 'completed' | 'stopped'
+  /** Made by hand after the turn. */
+  readonly byHand?: Edits
+}
+
+const cart = (total: string, more = ''): string => `import { formatPrice } from './money.js'
+${more}
+export function addItem(cart, item, quantity = 1) {
+  const line = cart.lines.find((line) => line.item.id === item.id)
+  if (line) line.quantity += quantity
+  else cart.lines.push({ item, quantity })
+}
+
+export function removeItem(cart, id) {
+  cart.lines = cart.lines.filter((line) => line.item.id !== id)
+}
+
+export function total(cart) {
+${total}
+}
+
+export function receipt(cart) {
+  const lines = cart.lines.map(({ item, quantity }) => \`\${quantity} × \${item.name}\`)
+  return [...lines, \`Total: \${formatPrice(total(cart))}\`].join('\\n')
+}
+`
+
+const SUM = 'cart.lines.reduce((sum, line) => sum + line.item.cents * line.quantity, 0)'
+const WITH_DISCOUNTS = "import { discountFor } from './discounts.js'\n"
+
+const discounts = (codes: string): string => `const PERCENT_OFF = { ${codes} }
+
+export function discountFor(code, cents) {
+  return Math.round((cents * (PERCENT_OFF[code] ?? 0)) / 100)
+}
+`
+
+const logo = (colour: string): string =>
+  `<svg xmlns="http://www.w3.org/2000/svg" width="160" height="160" viewBox="0 0 32 32"><rect width="32" height="32" rx="7" fill="${colour}"/><path d="M8 12h13v6a6 6 0 0 1-6 6h-1a6 6 0 0 1-6-6zm13 2h2a3 3 0 0 1 0 6h-2" fill="none" stroke="#fff" stroke-width="2"/></svg>\n`
+
+export const SAMPLE_TITLE: Readonly<Record<Language, string>> = { en: 'Sample: discount codes', zh: '示例：优惠码' }
+
+export const SAMPLE_FILES: Edits = {
+  'README.md': '# Tea shop\n\nA sample project that Turnback made in a scratch folder. Change or rewind anything.\n',
+  'package.json': '{\n  "name": "tea-shop",\n  "type": "module",\n  "scripts": { "test": "node --test" }\n}\n',
+  'assets/logo.svg': logo('#0f766e'),
+  'data/teas.csv': 'id,name,cents\n1,Longjing,1200\n2,Keemun,950\n3,Sencha,1100\n4,Assam,700\n',
+  'src/cart.js': cart(`  return ${SUM}`),
+  'src/money.js': 'export const formatPrice = (cents) => `$${(cents / 100).toFixed(2)}`\n',
+}
+
+export const SAMPLE_TURNS: readonly SampleTurn[] = [
+  {
+    prompt: { en: 'Add discount codes to the cart', zh: '给购物车加上优惠码' },
+    edits: {
+      'src/cart.js': cart(
+        `  const subtotal = ${SUM}\n  return subtotal - discountFor(cart.code, subtotal)`,
+        WITH_DISCOUNTS,
+      ),
+      'src/discounts.js': discounts('WELCOME: 10'),
+    },
+    outcome: 'completed',
+  },
+  {
+    prompt: { en: 'Write a test for the discount, and make the logo warmer', zh: '给优惠写个测试，再把图标换成暖色' },
+    edits: {
+      'assets/logo.svg': logo('#c2410c'),
+      'test/discounts.test.js': `import assert from 'node:assert/strict'
+import test from 'node:test'
+import { discountFor } from '../src/discounts.js'
+
+test('WELCOME takes a tenth off', () => {
+  assert.equal(discountFor('WELCOME', 1200), 120)
+})
+`,
+    },
+    outcome: 'completed',
+    byHand: { 'src/discounts.js': discounts('WELCOME: 10, SPRING: 15') },
+  },
+  {
+    prompt: { en: 'Clean up anything we no longer need', zh: '把用不到的东西都清理掉' },
+    edits: {
+      'data/teas.csv': null,
+      'src/discounts.js': null,
+      'test/discounts.test.js': null,
+      'src/cart.js': cart('  // TODO: add up the lines\n  return 0'),
+    },
+    outcome: 'stopped',
+  },
+]

@@ -1,0 +1,115 @@
+import { NOW, type Timeline, type TimelineRow, type Turn } from '../contract/history.ts'
+import type { Reader } from '../engine/store/database.ts'
+import { listSnapshots, publicSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
+import { type ListedRestore, listRestores, publicRestore } from './restores.ts'
+import { currentSession, getSession, listSessions } from './sessions.ts'
+import { conversationOf, type StoredTurn, turnsOfWorkspace } from './turns.ts'
+
+export interface TimelineRequest {
+  readonly workspace: number
+  readonly session?: string | undefined
+  /** A turn as it is to be shown, which for a running one depends on whether its DSH is still there. */
+  readonly present: (turn: StoredTurn) => Turn
+}
+
+export async function readTimeline(
+  reader: Reader,
+  { workspace, session, present }: TimelineRequest,
+): Promise<Timeline> {
+  const [turns, restores, sessions, current] = await Promise.all([
+    turnsOfWorkspace(reader, workspace),
+    listRestores(reader, workspace),
+    listSessions(reader, workspace),
+    currentSession(reader, workspace),
+  ])
+  // Read last, so that it holds every snapshot that the others name.
+  const rows = buildRows(await listSnapshots(reader, workspace), turns.map(present), restores)
+  const lastRestore = restores.find(({ rescue }) => rescue !== null)
+  return {
+    rows:
+      session === undefined
+        ? rows
+        : ofSession(rows, session, await conversationOf(reader, await getSession(reader, session))),
+    sessions,
+    currentSession: current,
+    lastRestore: lastRestore ? publicRestore(lastRestore) : null,
+  }
+}
+
+const turnId = ({ session, turn }: Turn): string => `turn:${session}:${turn}`
+
+/** A session's turns and rewinds, with what else happened to the files between two of them. */
+function ofSession(rows: readonly TimelineRow[], session: string, conversation: readonly Turn[]): TimelineRow[] {
+  const ids = new Set(conversation.map(turnId))
+  let follows = false
+  const chosen = rows.toReversed().filter((row) => {
+    if (row.kind === 'turn') return (follows = ids.has(row.id))
+    const rewound = row.kind === 'restore' ? row.restore.rewound : null
+    if (!rewound) return follows
+    return (follows = rewound.branch === session) || rewound.session === session
+  })
+  return chosen.reverse()
+}
+
+/** Newest first. Every change between two snapshots falls to some row. */
+export function buildRows(
+  snapshots: readonly StoredSnapshot[],
+  turns: readonly Turn[],
+  restores: readonly ListedRestore[],
+): TimelineRow[] {
+  const positions = new Map<string | null, number>(snapshots.map(({ id }, index) => [id, index]))
+  const placed: [position: number, row: TimelineRow][] = []
+  // How many spans begin, less how many end, at each snapshot.
+  const opened = new Int32Array(snapshots.length + 1)
+
+  const place = (
+    from: string | null,
+    to: string | null,
+    time: number,
+  ): [number, Pick<TimelineRow, 'point' | 'span'>] => {
+    const start = positions.get(from)
+    const end = to === NOW ? snapshots.length : positions.get(to)
+    if (start === undefined) return [lastAtOrBefore(snapshots, time) + 0.25, { point: null, span: null }]
+    const point = publicSnapshot(snapshots[start] as StoredSnapshot)
+    if (end === undefined || to === null) return [start, { point, span: null }]
+    opened[start] = (opened[start] ?? 0) + 1
+    opened[end] = (opened[end] ?? 0) - 1
+    return [start, { point, span: { from: point.id, to } }]
+  }
+
+  for (const turn of turns) {
+    const [position, where] = place(turn.before, turn.after ?? (turn.state === 'running' ? NOW : null), turn.startedAt)
+    placed.push([position, { kind: 'turn', id: turnId(turn), time: turn.startedAt, turn, ...where }])
+  }
+  for (const restore of restores) {
+    const [position, where] = place(restore.rescue, restore.after, restore.time)
+    placed.push([
+      position,
+      { kind: 'restore', id: `restore:${restore.id}`, time: restore.time, restore: publicRestore(restore), ...where },
+    ])
+  }
+
+  let spansOpen = 0
+  snapshots.forEach((snapshot, index) => {
+    const { id, time, kind } = snapshot
+    const previous = snapshots[index - 1]
+    const span = previous ? { from: previous.id, to: id } : null
+    if (kind === 'manual' || kind === 'baseline') {
+      placed.push([index, { kind: 'snapshot', id: `snapshot:${id}`, time, point: publicSnapshot(snapshot), span }])
+    } else if (previous && spansOpen === 0 && previous.revision !== snapshot.revision) {
+      placed.push([index - 0.5, { kind: 'between', id: `between:${id}`, time, point: publicSnapshot(previous), span }])
+    }
+    spansOpen += opened[index] ?? 0
+  })
+  return placed.sort(([a, first], [b, second]) => b - a || second.time - first.time).map(([, row]) => row)
+}
+
+function lastAtOrBefore(snapshots: readonly StoredSnapshot[], time: number): number {
+  let [low, high] = [0, snapshots.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if ((snapshots[middle] as StoredSnapshot).time <= time) low = middle + 1
+    else high = middle
+  }
+  return low - 1
+}

@@ -1,0 +1,159 @@
+import type { Gap } from '../contract/history.ts'
+import { Refused } from '../contract/refusal.ts'
+import type { Parsed } from '../contract/routes/index.ts'
+import { announce, type Engine } from '../engine/engine.ts'
+import type { Transaction } from '../engine/store/database.ts'
+import type { Tracker } from '../engine/workspace/tracker.ts'
+import { capture } from './capture.ts'
+import { savePreImage } from './pre-image.ts'
+import { findSession, saveSession, setCurrentSession } from './sessions.ts'
+import {
+  endTurn,
+  excerptOf,
+  findTurn,
+  insertTurn,
+  newestTurn,
+  ownTurns,
+  relabelTurn,
+  type StoredTurn,
+  unknownTurn,
+} from './turns.ts'
+
+/** Turns what the plugin reports into snapshots and gaps. */
+export class TurnRecorder {
+  readonly #engine: Engine
+  readonly #onError: (error: unknown) => void
+
+  constructor(engine: Engine, onError: (error: unknown) => void) {
+    this.#engine = engine
+    this.#onError = onError
+  }
+
+  async start({ session, instance, deadline, ...report }: Parsed<'turns/start'>): Promise<StoredTurn> {
+    const { db, workspaces } = this.#engine
+    const tracker = await workspaces.open(session.folder)
+    const record = async (transaction: Transaction, point: string | Gap): Promise<void> => {
+      await saveSession(transaction, tracker.id, session)
+      await insertTurn(transaction, {
+        ...report,
+        session: session.id,
+        workspace: tracker.id,
+        state: 'running',
+        instance,
+        point,
+      })
+      await setCurrentSession(transaction, tracker.id, session.id)
+    }
+    // Shows the gap while the scan goes on, and leaves it on record should the app die first.
+    const recordGap = async (gap: Gap): Promise<void> => {
+      await db.write((transaction) => record(transaction, gap))
+      announce(this.#engine, tracker.id)
+    }
+    const timer = setTimeout(
+      () => void recordGap({ reason: 'late' }).catch(this.#onError),
+      Math.min(Math.max(deadline - Date.now(), 0) + COMMIT_GRACE_MS, 2 ** 30),
+    )
+    try {
+      return await tracker.exclusive(async () => {
+        const known = await findTurn(db, session.id, report.turn)
+        if (known) return known
+        const gap = await capture(this.#engine, tracker, {
+          kind: 'turn',
+          label: excerptOf(report.prompt),
+          deadline,
+          record,
+        }).then(
+          (captured): Gap | undefined => (captured ? undefined : { reason: 'late' }),
+          (error: unknown): Gap => ({ reason: 'capture-failed', detail: this.#explain(error) }),
+        )
+        if (gap) await recordGap(gap)
+        return (await findTurn(db, session.id, report.turn)) as StoredTurn
+      })
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  async end({ session, turn, outcome, deadline }: Parsed<'turns/end'>): Promise<StoredTurn> {
+    const { db } = this.#engine
+    const tracker = await this.#trackerOf(session, turn)
+    return tracker.exclusive(async () => {
+      const known = await findTurn(db, session, turn)
+      if (!known) throw unknownTurn(turn)
+      const record = (transaction: Transaction, after: string | null): Promise<void> =>
+        endTurn(transaction, known, outcome, after)
+      // Once the next turn has begun, only its snapshot still shows where this one ended.
+      const next = await findTurn(db, session, turn + 1)
+      const captured =
+        !known.after &&
+        !next &&
+        (await capture(this.#engine, tracker, { kind: 'turn-end', deadline, record }).catch(
+          (error: unknown) => void this.#explain(error),
+        ))
+      if (!captured) {
+        await db.write((transaction) => record(transaction, next?.before ?? null))
+        announce(this.#engine, tracker.id)
+      }
+      return (await findTurn(db, session, turn)) as StoredTurn
+    })
+  }
+
+  async preImage({ session, path, deadline }: Parsed<'turns/pre-image'>): Promise<void> {
+    const turn = await newestTurn(this.#engine.db, session)
+    if (!turn) throw new Refused('unknown-turn', 'Turnback has no record of a turn of that session.')
+    await savePreImage(this.#engine, await this.#engine.workspaces.get(turn.workspace), turn.before, path, deadline)
+  }
+
+  async sync({ session, turns, baseline }: Parsed<'sessions/sync'>): Promise<void> {
+    const { db, workspaces } = this.#engine
+    const stored = await findSession(db, session.id)
+    // A session whose folder was deleted must still reach its snapshots.
+    const tracker = (await workspaces.find(session.folder)) ?? (await workspaces.open(session.folder))
+    // A turn that has just started is `start`'s to record, so the log fills in only finished turns and known gaps.
+    const reports = turns.filter(({ outcome, gap }) => outcome ?? gap)
+    const isNews = await db.write(async (transaction) => {
+      const known = new Map((await ownTurns(transaction, session.id)).map((turn) => [turn.turn, turn]))
+      await saveSession(transaction, tracker.id, session)
+      let changes = Number(!stored || (session.title ?? stored.title) !== stored.title)
+      for (const { outcome, gap, ...report } of turns) {
+        const turn = known.get(report.turn)
+        if (turn && report.prompt !== '' && excerptOf(report.prompt) !== turn.prompt)
+          changes += await done(relabelTurn(transaction, turn, report))
+        if (turn && outcome && outcome !== turn.state) changes += await done(endTurn(transaction, turn, outcome, null))
+        if (turn || !(outcome ?? gap)) continue
+        const point = { reason: gap ?? 'not-attached' } as const
+        changes += await done(
+          insertTurn(transaction, {
+            ...report,
+            session: session.id,
+            workspace: tracker.id,
+            state: outcome ?? 'running',
+            instance: null,
+            point,
+          }),
+        )
+      }
+      return changes > 0
+    })
+    if (isNews) announce(this.#engine, tracker.id)
+    const isNewToUs =
+      baseline && reports.length > 0 && isNews && !(await ownTurns(db, session.id)).some((turn) => turn.before)
+    if (isNewToUs) await tracker.exclusive(() => capture(this.#engine, tracker, { kind: 'baseline' }))
+  }
+
+  async #trackerOf(session: string, turn: number): Promise<Tracker> {
+    const stored = await findSession(this.#engine.db, session)
+    if (!stored) throw unknownTurn(turn)
+    return this.#engine.workspaces.get(stored.workspace)
+  }
+
+  #explain(error: unknown): string {
+    if (!(error instanceof Refused)) this.#onError(error)
+    return error instanceof Error ? error.message : String(error)
+  }
+}
+
+/** A scan that ended in time may take this much longer to commit. */
+const COMMIT_GRACE_MS = 1000
+
+const done = (write: Promise<void>): Promise<number> => write.then(() => 1)

@@ -1,0 +1,159 @@
+import type { Gap, Turn, TurnState } from '../contract/history.ts'
+import { Refused } from '../contract/refusal.ts'
+import type { TurnReport } from '../contract/routes/turns.ts'
+import { type Parameters, type Reader, selectJson, type Transaction } from '../engine/store/database.ts'
+import { lineageOf, type StoredSession } from './sessions.ts'
+
+export interface StoredTurn extends Turn {
+  readonly workspace: number
+  /** The DSH process that ran it. */
+  readonly instance: string | null
+}
+
+const MAX_PROMPT_CHARACTERS = 10_000
+const EXCERPT_CHARACTERS = 300
+
+/** Cuts between characters, never inside one. */
+const cut = (text: string, characters: number): string =>
+  Array.from(text.slice(0, 2 * characters))
+    .slice(0, characters)
+    .join('')
+
+export const excerptOf = (prompt: string): string => cut(prompt, EXCERPT_CHARACTERS)
+
+export const publicTurn = ({ workspace: _workspace, instance: _instance, ...turn }: StoredTurn): Turn => turn
+
+type Row = [
+  string,
+  number,
+  string,
+  string,
+  number,
+  TurnState,
+  string | null,
+  string | null,
+  Gap['reason'] | null,
+  string | null,
+  number,
+  string | null,
+]
+
+async function selectTurns(reader: Reader, condition: string, parameters: Parameters): Promise<StoredTurn[]> {
+  const rows = await selectJson<Row>(
+    reader,
+    `json_array(session, turn, substr(prompt, 1, ${EXCERPT_CHARACTERS}), started_by, started_at, state,
+       snapshot_before, snapshot_after, gap, gap_detail, workspace, instance)`,
+    `FROM turns WHERE ${condition}`,
+    parameters,
+  )
+  return rows.map(
+    ([session, turn, prompt, trigger, startedAt, state, before, after, reason, detail, workspace, instance]) => {
+      const gap = reason && (detail === null ? { reason } : { reason, detail })
+      return { session, turn, prompt, trigger, startedAt, state, before, after, gap, workspace, instance }
+    },
+  )
+}
+
+export const turnsOfWorkspace = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
+  selectTurns(reader, 'workspace = ?', [workspace])
+
+export const runningTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
+  selectTurns(reader, "workspace = ? AND state = 'running'", [workspace])
+
+export const ownTurns = (reader: Reader, session: string): Promise<StoredTurn[]> =>
+  selectTurns(reader, 'session = ?', [session])
+
+export const findTurn = async (reader: Reader, session: string, turn: number): Promise<StoredTurn | undefined> =>
+  (await selectTurns(reader, 'session = ? AND turn = ?', [session, turn]))[0]
+
+export const newestTurn = async (reader: Reader, session: string): Promise<StoredTurn | undefined> =>
+  (
+    await selectTurns(reader, 'session = $session AND turn = (SELECT max(turn) FROM turns WHERE session = $session)', {
+      $session: session,
+    })
+  )[0]
+
+/** Inherited turns first, then the session's own. */
+export async function conversationOf(reader: Reader, session: StoredSession): Promise<StoredTurn[]> {
+  const stretches = await lineageOf(reader, session)
+  const turns = await Promise.all(
+    stretches.map(({ session: id, from, to }) =>
+      selectTurns(reader, 'session = ? AND turn >= ? AND turn < ?', [id, from, to]),
+    ),
+  )
+  return turns.flat().sort((a, b) => a.turn - b.turn)
+}
+
+export const unknownTurn = (turn: number): Refused =>
+  new Refused('unknown-turn', `Turnback has no record of turn ${turn} of that session.`)
+
+/** A turn of the session's conversation, whoever ran it, with as much of its prompt as is kept. */
+export async function resolveTurn(reader: Reader, session: StoredSession, turn: number): Promise<StoredTurn> {
+  const stretch = (await lineageOf(reader, session)).find(({ from, to }) => from <= turn && turn < to)
+  const found = stretch && (await findTurn(reader, stretch.session, turn))
+  if (!found) throw unknownTurn(turn)
+  const whole = await reader.get<{ prompt: string }>('SELECT prompt FROM turns WHERE session = ? AND turn = ?', [
+    found.session,
+    turn,
+  ])
+  return { ...found, ...whole }
+}
+
+export interface NewTurn extends TurnReport {
+  readonly session: string
+  readonly workspace: number
+  readonly state: TurnState
+  readonly instance: string | null
+  readonly point: string | Gap
+}
+
+/** A known turn keeps its snapshot. Its gap gives way only to a snapshot, which was read before the turn went on. */
+export function insertTurn(
+  transaction: Transaction,
+  { session, turn, workspace, prompt, trigger, startedAt, state, instance, point }: NewTurn,
+): Promise<void> {
+  const [before, gap] = typeof point === 'string' ? [point, undefined] : [null, point]
+  return transaction.run(
+    `INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO UPDATE
+     SET snapshot_before = excluded.snapshot_before, instance = excluded.instance, gap = NULL, gap_detail = NULL
+     WHERE snapshot_before IS NULL AND excluded.snapshot_before IS NOT NULL`,
+    [
+      session,
+      turn,
+      workspace,
+      cut(prompt, MAX_PROMPT_CHARACTERS),
+      trigger,
+      startedAt,
+      state,
+      instance,
+      before,
+      gap?.reason ?? null,
+      gap?.detail ?? null,
+    ],
+  )
+}
+
+export const endTurn = (
+  transaction: Transaction,
+  { session, turn }: StoredTurn,
+  state: TurnState,
+  after: string | null,
+): Promise<void> =>
+  transaction.run(
+    'UPDATE turns SET state = ?, snapshot_after = coalesce(snapshot_after, ?) WHERE session = ? AND turn = ?',
+    [state, after, session, turn],
+  )
+
+export async function relabelTurn(
+  transaction: Transaction,
+  { session, turn, before }: StoredTurn,
+  { prompt, trigger }: TurnReport,
+): Promise<void> {
+  await transaction.run('UPDATE turns SET prompt = ?, started_by = ? WHERE session = ? AND turn = ?', [
+    cut(prompt, MAX_PROMPT_CHARACTERS),
+    trigger,
+    session,
+    turn,
+  ])
+  await transaction.run('UPDATE snapshots SET label = ? WHERE id = ?', [excerptOf(prompt), before])
+}

@@ -1,0 +1,28 @@
+import { isOutside } from '../contract/paths.ts'
+import { Refused } from '../contract/refusal.ts'
+import { canonical, workspacePathOf } from '../engine/disk/disk.ts'
+import type { Reader } from '../engine/store/database.ts'
+import type { Tracker } from '../engine/workspace/tracker.ts'
+import { runningTurns } from '../history/turns.ts'
+import type { DshGateway } from './dsh-gateway.ts'
+
+const ACTIVITY_TIMEOUT_MS = 3000
+
+const holds = (folder: string, path: string): boolean => !isOutside(workspacePathOf(folder, path))
+
+/** An agent at work would write over a restore, or have its files pulled from under it. A DSH that is gone is not at work. */
+export async function refuseWhileWorking(reader: Reader, dsh: DshGateway, { id, root }: Tracker): Promise<void> {
+  const isWorking = async (instance: string): Promise<boolean> => {
+    try {
+      const { working } = await dsh.send(instance, 'activity', {}, ACTIVITY_TIMEOUT_MS)
+      return working.map(({ folder }) => canonical(folder)).some((folder) => holds(root, folder) || holds(folder, root))
+    } catch {
+      // A DSH too busy to answer is judged by what it last reported.
+      const isAttached = dsh.attached().some((attached) => attached.id === instance)
+      return isAttached && (await runningTurns(reader, id)).some((turn) => turn.instance === instance)
+    }
+  }
+  const answers = await Promise.all(dsh.attached().map((instance) => isWorking(instance.id)))
+  if (answers.includes(true))
+    throw new Refused('agent-working', 'An agent is still working in this folder, so stop it in DSH first.')
+}

@@ -1,0 +1,81 @@
+import type { SessionPoints } from '../contract/dsh.ts'
+import type { Turn } from '../contract/history.ts'
+import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
+import { isDiskFull } from '../engine/disk/disk.ts'
+import { type Engine, type EngineOptions, openEngine } from '../engine/engine.ts'
+import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
+import { diskFull } from '../engine/workspace/tracker.ts'
+import { historyHandlers } from '../history/handlers.ts'
+import { listRestores, publicRestore } from '../history/restores.ts'
+import { getSession } from '../history/sessions.ts'
+import { TurnRecorder } from '../history/turn-recorder.ts'
+import { conversationOf, publicTurn, type StoredTurn } from '../history/turns.ts'
+import { applyPlan } from './apply-plan.ts'
+import type { DshGateway } from './dsh-gateway.ts'
+import { Plans } from './plans.ts'
+
+export interface CoreOptions extends EngineOptions {
+  readonly dsh: DshGateway
+  /** For faults that fail no request. */
+  readonly onError: (error: unknown) => void
+}
+
+export interface Core {
+  readonly handlers: Handlers<CoreRouteName>
+  /** Waits for the captures and restores under way. */
+  close(): Promise<void>
+}
+
+/** A plugin may report a turn a moment before its command stream is up. */
+const ATTACH_GRACE_MS = 30_000
+
+/** Opens the store, for the process that holds the owner's lock. */
+export async function openCore(options: CoreOptions): Promise<Core> {
+  const { dsh, onError } = options
+  const engine = await openEngine(options)
+  const recorder = new TurnRecorder(engine, onError)
+  const plans = new Plans(engine, dsh)
+
+  const present = (turn: StoredTurn): Turn => {
+    const isAbandoned =
+      turn.state === 'running' &&
+      Date.now() - turn.startedAt > ATTACH_GRACE_MS &&
+      !dsh.attached().some(({ id }) => id === (turn.instance ?? id))
+    return publicTurn(isAbandoned ? { ...turn, state: 'interrupted' } : turn)
+  }
+
+  const pointsOf = async (id: string): Promise<SessionPoints> => {
+    const session = await getSession(engine.db, id)
+    const restores = await listRestores(engine.db, session.workspace)
+    const rewind = restores.find(({ kind, toSession, undone }) => kind === 'rewind' && toSession === id && !undone)
+    const turns = (await conversationOf(engine.db, session)).map(present)
+    return { workspace: String(session.workspace), turns, rewind: rewind ? publicRestore(rewind) : null }
+  }
+
+  const handlers: Handlers<CoreRouteName> = {
+    ...historyHandlers(engine, recorder, present),
+    'plans/restore': (input) => plans.restore(input),
+    'plans/rewind': (input) => plans.rewind(input),
+    'plans/undo': (input) => plans.undo(input),
+    'plans/apply': async (input) => applyPlan({ engine, dsh, onError }, plans.get(input.plan), input),
+    'plans/stop': async ({ plan }) => plans.find(plan)?.stop.abort() ?? null,
+    'sessions/sync': (input) => recorder.sync(input).then(() => pointsOf(input.session.id)),
+    'sessions/points': ({ session }) => pointsOf(session),
+    'turns/start': (input) => recorder.start(input).then(present),
+    'turns/pre-image': (input) => recorder.preImage(input).then(() => null),
+    'turns/end': (input) => recorder.end(input).then(present),
+  }
+  return { handlers: namingStoreFaults(engine, handlers), close: () => engine.close() }
+}
+
+/** Any query can meet a full disk or a damaged index. */
+function namingStoreFaults({ store }: Engine, handlers: Handlers<CoreRouteName>): Handlers<CoreRouteName> {
+  const named = Object.entries(handlers).map(([name, handler]) => [
+    name,
+    (input: never): Promise<unknown> =>
+      handler(input).catch((error: unknown) => {
+        throw isDiskFull(error) ? diskFull(store) : isIndexDamage(error) ? damagedIndex(store.folder) : error
+      }),
+  ])
+  return Object.fromEntries(named) as Handlers<CoreRouteName>
+}

@@ -1,0 +1,144 @@
+import { randomBytes } from 'node:crypto'
+import { posix } from 'node:path'
+import type { DshInstance } from '../contract/dsh.ts'
+import type { Plan, RestoreKind, RestoreResult } from '../contract/plan.ts'
+import { Refused } from '../contract/refusal.ts'
+import type { Parsed } from '../contract/routes/index.ts'
+import { fs, isWindows, toDisk } from '../engine/disk/disk.ts'
+import type { Engine } from '../engine/engine.ts'
+import type { Scope } from '../engine/restore/planner.ts'
+import { type Preview, previewRestore } from '../engine/restore/preview.ts'
+import { getSnapshot } from '../engine/store/snapshots.ts'
+import type { Tracker } from '../engine/workspace/tracker.ts'
+import { listRestores, type StoredRestore, writtenBy } from '../history/restores.ts'
+import { getSession, type StoredSession } from '../history/sessions.ts'
+import { resolveTurn } from '../history/turns.ts'
+import type { DshGateway } from './dsh-gateway.ts'
+
+const PLAN_LIFETIME_MS = 5 * 60_000
+/** Plans can be large, and a client that previews in a loop must not fill the memory. */
+const MAX_OPEN_PLANS = 50
+
+export interface OpenPlan {
+  readonly plan: Plan
+  readonly tracker: Tracker
+  readonly scope: Scope
+  readonly preview: Preview | undefined
+  /** For a rewind. */
+  readonly session?: StoredSession | undefined
+  readonly undoes?: StoredRestore | undefined
+  readonly stop: AbortController
+  /** Set once it is confirmed. */
+  outcome?: Promise<RestoreResult> | undefined
+}
+
+interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | 'undoes'> {
+  readonly kind: RestoreKind
+  readonly snapshot: string | null
+  readonly turn?: Plan['turn']
+  readonly written?: readonly string[]
+}
+
+/** A DSH that has the session's log and can branch it, the one that asks if it can. */
+export function findBrancher(dsh: DshGateway, session: StoredSession, preferred?: string): DshInstance | undefined {
+  const able = dsh.attached().filter(({ canBranch }) => canBranch)
+  return (
+    able.find(({ id }) => id === preferred) ?? able.findLast(({ home }) => realHome(home) === realHome(session.dshHome))
+  )
+}
+
+const realHome = (home: string): string => (fs.existsSync(toDisk(home)) ? fs.realpathSync.native(home) : home)
+
+/** The plans that have been previewed and may still be confirmed. */
+export class Plans {
+  readonly #engine: Engine
+  readonly #dsh: DshGateway
+  readonly #open = new Map<string, OpenPlan>()
+
+  constructor(engine: Engine, dsh: DshGateway) {
+    this.#engine = engine
+    this.#dsh = dsh
+  }
+
+  async restore({ workspace, snapshot, paths }: Parsed<'plans/restore'>): Promise<Plan> {
+    const tracker = await this.#engine.workspaces.get(workspace)
+    return this.#make({ kind: 'restore', tracker, snapshot, scope: scopeOf(paths) })
+  }
+
+  async rewind(input: Parsed<'plans/rewind'>): Promise<Plan> {
+    const session = await getSession(this.#engine.db, input.session)
+    const { workspace, before, turn, prompt } = await resolveTurn(this.#engine.db, session, input.turn)
+    const tracker = await this.#engine.workspaces.get(workspace)
+    return this.#make({
+      kind: 'rewind',
+      tracker,
+      snapshot: before,
+      scope: {},
+      session,
+      turn: { session: session.id, turn, prompt },
+    })
+  }
+
+  async undo({ workspace, restore }: Parsed<'plans/undo'>): Promise<Plan> {
+    const tracker = await this.#engine.workspaces.find(workspace)
+    const restores = tracker ? await listRestores(this.#engine.db, tracker.id) : []
+    const undoes = restores.find(({ id, rescue }) => (restore === undefined ? rescue !== null : id === restore))
+    if (!tracker || !undoes) throw new Refused('nothing-to-undo', 'There is no restore to undo in this folder.')
+    const { scope, paths } = await writtenBy(this.#engine.db, undoes.id)
+    return this.#make({ kind: 'undo', tracker, snapshot: undoes.rescue, scope, written: paths, undoes })
+  }
+
+  find(id: string): OpenPlan | undefined {
+    return this.#open.get(id)
+  }
+
+  get(id: string): OpenPlan {
+    const open = this.#open.get(id)
+    if (open && (open.outcome || Date.now() < open.plan.expiresAt)) return open
+    throw new Refused('plan-expired', 'That preview has expired, so nothing was written; preview again.')
+  }
+
+  async #make({
+    kind,
+    tracker,
+    snapshot: id,
+    scope,
+    turn = null,
+    written,
+    session,
+    undoes,
+  }: PlanRequest): Promise<Plan> {
+    const { db } = this.#engine
+    const snapshot = id === null ? undefined : await getSnapshot(db, tracker.id, id)
+    const preview =
+      snapshot && (await tracker.exclusive(() => previewRestore(db, tracker, { snapshot, scope, written })))
+    const plan: Plan = {
+      id: randomBytes(9).toString('hex'),
+      expiresAt: Date.now() + PLAN_LIFETIME_MS,
+      kind,
+      workspace: String(tracker.id),
+      snapshot: id,
+      turn,
+      canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
+      items: preview?.items ?? [],
+      skipped: preview?.skipped ?? [],
+      refused: preview?.refused ?? [],
+      unchanged: preview?.unchanged ?? 0,
+      warnings: preview?.warnings ?? [],
+    }
+    this.#open.set(plan.id, { plan, tracker, scope, preview, session, undoes, stop: new AbortController() })
+    setTimeout(() => this.#open.delete(plan.id), 2 * PLAN_LIFETIME_MS).unref()
+    for (const oldest of this.#open.keys()) if (this.#open.size > MAX_OPEN_PLANS) this.#open.delete(oldest)
+    return plan
+  }
+}
+
+function scopeOf(paths: readonly string[] | undefined): Scope {
+  const normal = paths?.map((path) =>
+    posix.normalize(isWindows ? path.replaceAll('\\', '/') : path).replace(/(?<=.)\/$/, ''),
+  )
+  const escaping = normal?.find((path) => path === '..' || path.startsWith('../'))
+  if (escaping !== undefined)
+    throw new Refused('bad-request', `${JSON.stringify(escaping)} leads out of the workspace; give its absolute path.`)
+  return !normal || normal.includes('.') ? {} : { paths: normal }
+}
