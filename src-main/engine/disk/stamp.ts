@@ -21,8 +21,7 @@ export const stampOf = (stats: Stat): Stamp => ({
 })
 
 export const matchesStamp = (stamp: Stamp | null | undefined, stats: Stat): boolean =>
-  stamp != null &&
-  stamp.ctime === micros(stats.ctimeMs) &&
+  stamp?.ctime === micros(stats.ctimeMs) &&
   stamp.mtime === micros(stats.mtimeMs) &&
   stamp.size === stats.size &&
   stamp.inode === inodeOf(stats)

@@ -125,7 +125,7 @@ export function planPaths(input: PlannerInput): PlannedPaths {
   }
 
   // Whatever is written needs real folders above it, in the scope or not.
-  for (const { path, target } of [...items.values()]) {
+  for (const { path, target } of items.values()) {
     if (target.kind === 'absent' || isOutside(path)) continue
     const needed = ancestorsOf(path).flatMap((folder) => folderItem(folder, input, items))
     if (needed.includes('blocked'))

@@ -53,5 +53,5 @@ export function stateOfRow([, kind, mode, size, hash, detail, mtime]: VersionRow
 }
 
 export function stampOfRow([, , , size, , , mtime, ctime, inode]: VersionRow): Stamp | null {
-  return size != null && mtime != null && ctime != null && inode != null ? { size, mtime, ctime, inode } : null
+  return typeof ctime === 'number' ? { size: size ?? 0, mtime: mtime ?? 0, ctime, inode: inode ?? 0 } : null
 }
