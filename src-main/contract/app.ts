@@ -23,3 +23,13 @@ export interface PairResult {
   /** Shell lines that install the plugin where Turnback could not. */
   readonly manualSteps: readonly string[]
 }
+
+export interface UnpairResult {
+  /** Null when that home was not paired. */
+  readonly revoked: Pairing | null
+  /** The profiles that had the plugin. */
+  readonly profiles: readonly { readonly name: string; readonly removed: boolean; readonly problem?: string }[]
+  readonly missing: PairResult['missing']
+  /** Shell lines that remove the plugin where Turnback could not. */
+  readonly manualSteps: readonly string[]
+}

@@ -3,3 +3,5 @@ export interface NativeBridge {
   /** Resolves to null when the user cancels. */
   pickFolder(): Promise<string | null>
 }
+
+export const PICK_FOLDER_CHANNEL = 'turnback:pick-folder'

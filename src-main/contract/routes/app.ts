@@ -1,6 +1,12 @@
 import { z } from 'zod'
-import type { AppStatus, PairResult } from '../app.ts'
+import type { AppStatus, PairResult, UnpairResult } from '../app.ts'
 import { absolutePath, id, nothing, returns } from './route.ts'
+
+const dshLocation = z.object({
+  dshHome: absolutePath.optional(),
+  /** The PATH on which to find `dsh` and pnpm. A command sends its own, since the app's may be shorter. */
+  searchPath: z.string().optional(),
+})
 
 export const appRoutes = {
   /** Trades a one-time code for an owner's token, which lives only in memory. The window's code is `#code=…`. */
@@ -11,8 +17,12 @@ export const appRoutes = {
     z.object({ protocol: z.int(), version: z.string().max(100) }),
   ),
   'app/status': returns<AppStatus>()('token', nothing),
+  /** Stops the app. The plugin does not start it again until the user has. */
+  'app/quit': returns<null>()('owner', nothing),
   /** Installs the plugin in every profile and pairs it. */
-  'pairings/pair': returns<PairResult>()('owner', z.object({ dshHome: absolutePath.optional() })),
+  'pairings/pair': returns<PairResult>()('owner', dshLocation),
+  /** Revokes that home's pairing and removes the plugin from its profiles. */
+  'pairings/unpair': returns<UnpairResult>()('owner', dshLocation),
   'pairings/code': returns<{ code: string; expiresAt: number }>()('owner', nothing),
   /** The app writes the pairing file into `dshHome` itself. */
   'pairings/redeem': returns<null>()('code', z.object({ dshHome: absolutePath })),

@@ -1,0 +1,135 @@
+import type { Handlers, RouteName } from '../contract/routes/index.ts'
+import { type AppClient, clientOf } from '../link/client.ts'
+import { createCredentials } from '../link/credentials.ts'
+import { dispatch } from '../link/dispatch.ts'
+import { answerHello } from '../link/hello.ts'
+import { publishLink, withdrawLink } from '../link/link-file.ts'
+import { updatePluginCopy } from '../link/pairing/plugin-copy.ts'
+import { openServer } from '../link/server.ts'
+import type { Installation } from './installation.ts'
+import { lastPort, rememberPort } from './last-port.ts'
+import { openLog } from './log.ts'
+import { takeRole } from './ownership.ts'
+import { clearQuit, markQuit } from './quit-mark.ts'
+import { openServices, type Services } from './services.ts'
+
+export interface StartOptions {
+  /** By default the last one used, or else any free one. */
+  readonly port?: number | undefined
+  /** The plugin started it, not the user. */
+  readonly background: boolean
+  readonly onLongWait?: () => void
+}
+
+export interface StartedApp extends AppClient {
+  /** Null when another process was already running the app. */
+  readonly own: OwnApp | null
+}
+
+export interface OwnApp {
+  /** Finishes accepted work, then frees the store. */
+  stop(): void
+  readonly stopped: Promise<void>
+}
+
+type Cleanup = () => void | Promise<void>
+
+/** The one way to run the app, for Electron and for `turnback serve`. */
+export async function startApp(installation: Installation, options: StartOptions): Promise<StartedApp> {
+  const role = await takeRole(installation, options.onLongWait)
+  if (!options.background) clearQuit(installation.dataFolder)
+  if (role.kind === 'client') return { ...role.app, own: null }
+
+  const cleanups: Cleanup[] = [role.lock.release]
+  let stop = (): void => {}
+  const stopped = new Promise<void>((resolve) => (stop = resolve)).then(() => unwind(cleanups))
+  try {
+    return { ...(await runApp(installation, options, cleanups, stop)), own: { stop, stopped } }
+  } catch (error) {
+    stop()
+    await stopped
+    throw error
+  }
+}
+
+/** Newest first, and all of them even if one fails. */
+async function unwind(cleanups: Cleanup[]): Promise<void> {
+  try {
+    await cleanups.pop()?.()
+  } finally {
+    if (cleanups.length > 0) await unwind(cleanups)
+  }
+}
+
+async function runApp(
+  installation: Installation,
+  options: StartOptions,
+  cleanups: Cleanup[],
+  stop: () => void,
+): Promise<AppClient> {
+  const { dataFolder, version, windowFolder } = installation
+  const log = openLog(dataFolder)
+  const onError = (error: unknown): void => log.logger.error(error)
+  process.on('uncaughtExceptionMonitor', onError)
+  cleanups.push(() => {
+    process.off('uncaughtExceptionMonitor', onError)
+    log.logger.info('stopped')
+    log.close()
+  })
+
+  const services = await openServices(installation, onError).catch((error: unknown) => {
+    onError(error)
+    throw error
+  })
+  cleanups.push(services.close)
+  refreshPairings(installation, services, onError)
+
+  const { events, dsh } = services
+  const credentials = createCredentials(dataFolder, services.pairings)
+  const handlers: Handlers<RouteName> = {
+    ...services.handlers,
+    'sign-in': async () => ({ token: credentials.issueOwnerToken() }),
+    hello: async (plugin) => answerHello(plugin, version),
+    async 'pairings/code'() {
+      const { secret, expiresAt } = credentials.issuePairingCode()
+      return { code: `TB-${server.port}-${secret}`, expiresAt }
+    },
+    async 'dsh/reply'({ command, reply }) {
+      dsh.receive(command, reply)
+      return null
+    },
+    async 'app/quit'() {
+      markQuit(dataFolder)
+      stop()
+      return null
+    },
+  }
+  const server = await openServer({
+    ports: options.port === undefined ? [lastPort(dataFolder), 0] : [options.port],
+    handle: (name, input) => dispatch(handlers, name, input),
+    credentials,
+    events,
+    dsh,
+    windowFolder,
+    onError,
+  })
+  cleanups.push(server.close)
+  rememberPort(dataFolder, server.port)
+
+  const link = { url: `http://127.0.0.1:${server.port}`, token: credentials.linkToken, pid: process.pid }
+  publishLink(dataFolder, link)
+  cleanups.push(() => withdrawLink(dataFolder))
+  log.logger.info({ version, url: link.url }, 'started')
+  return clientOf(dataFolder, link)
+}
+
+/** Keeps DSH working with an app that was moved or upgraded. One unreachable home does not stop the start. */
+function refreshPairings(installation: Installation, { pairings }: Services, onError: (error: unknown) => void): void {
+  for (const pairing of pairings.list()) {
+    try {
+      if (pairings.refresh(pairing)) updatePluginCopy(installation.pluginFolder, pairing.dshHome)
+    } catch (error) {
+      onError(error)
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from 'node:util'
+import { type Plan, type Selection, selectItems } from '../contract/plan.ts'
+import { Refused } from '../contract/refusal.ts'
+import { confirm } from './confirm.ts'
+import type { Context } from './context.ts'
+import { print, tell } from './output.ts'
+import type { Owner } from './owner.ts'
+import { describePlan, forecast, type PlanReport } from './plan-report.ts'
+
+const MAX_PLANS = 3
+
+export interface PlanRequest {
+  readonly makePlan: (owner: Owner) => Promise<Plan>
+  readonly selection: Selection
+}
+
+const isStale = (error: unknown): error is Refused => error instanceof Refused && error.refusal.code === 'plan-stale'
+
+/** A stale plan has written nothing, so it is made again; a path that never holds still is named. */
+async function retryWhileStale(attempt: (isRetry: boolean) => Promise<PlanReport>): Promise<PlanReport> {
+  for (let plans = 1; ; plans++) {
+    try {
+      return await attempt(plans > 1)
+    } catch (error) {
+      if (!isStale(error)) throw error
+      const { paths } = error.refusal
+      if (plans < MAX_PLANS) continue
+      if (!paths?.length) throw error
+      const named = paths.slice(0, 3).join(', ') + (paths.length > 3 ? ' and more' : '')
+      throw new Refused(
+        'plan-stale',
+        `Nothing was restored, since ${named} kept changing; --exclude PATH leaves a path out.`,
+        paths,
+      )
+    }
+  }
+}
+
+async function apply(owner: Owner, plan: Plan, selection: Selection): Promise<PlanReport> {
+  // Ctrl-C stops between two files, and the rest are reported as failed. A second one ends the process.
+  const stop = (): void =>
+    void owner.call('plans/stop', { plan: plan.id }).catch(() => tell(['It could not be stopped.']))
+  process.once('SIGINT', stop)
+  try {
+    const result = await owner.call('plans/apply', {
+      plan: plan.id,
+      exclude: selection.exclude?.slice(),
+      outside: selection.outside?.slice(),
+    })
+    return { ...result, warnings: plan.warnings }
+  } finally {
+    process.off('SIGINT', stop)
+  }
+}
+
+export function applyUnasked(context: Context, { makePlan, selection }: PlanRequest): Promise<PlanReport> {
+  return retryWhileStale(() => context.withOwner(async (owner) => apply(owner, await makePlan(owner), selection)))
+}
+
+/**
+ * The store is not held while the user thinks, or DSH's next turn could not start the app. So the plan is made again
+ * after the yes, and applied only if it is the one that was shown.
+ */
+export function applyConfirmed(context: Context, { makePlan, selection }: PlanRequest): Promise<PlanReport> {
+  const show = context.wantsJson() ? tell : print
+  return retryWhileStale(async (isRetry) => {
+    const shown = await context.withOwner(makePlan)
+    if (shown.kind === 'restore' && selectItems(shown.items, selection).length === 0) return forecast(shown, selection)
+    if (isRetry) show(['The files have changed since that plan. This is the new one:'])
+    show(describePlan(shown, selection))
+    await confirm('Go ahead?')
+
+    return context.withOwner(async (owner) => {
+      const plan = await makePlan(owner)
+      const changed = differingPaths(shown, plan, selection)
+      if (changed.length > 0 || plan.snapshot !== shown.snapshot) {
+        throw new Refused('plan-stale', 'Nothing was restored, since the workspace kept changing.', changed)
+      }
+      return apply(owner, plan, selection)
+    })
+  })
+}
+
+function differingPaths(first: Plan, second: Plan, selection: Selection): string[] {
+  const itemsOf = (plan: Plan): Map<string, unknown> =>
+    // Through JSON, since one plan may have come over HTTP and the other not.
+    new Map(selectItems(plan.items, selection).map((item) => [item.path, JSON.parse(JSON.stringify(item))]))
+  const [before, after] = [itemsOf(first), itemsOf(second)]
+  const paths = new Set([...before.keys(), ...after.keys()])
+  return [...paths].filter((path) => !isDeepStrictEqual(before.get(path), after.get(path)))
+}

@@ -1,0 +1,79 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { markQuit } from '../../app/quit-mark.ts'
+import { Refused } from '../../contract/refusal.ts'
+import { signedInAddress } from '../../link/sign-in.ts'
+import { findApp, findOrStartApp } from '../background.ts'
+import type { Context } from '../context.ts'
+import { mentionWait } from '../owner.ts'
+
+const SINGLE_USE = 'The address signs you in once; "turnback open" gives another.'
+
+interface ServeOptions {
+  readonly port?: number
+  readonly background?: true
+}
+
+export function addAppCommands(program: Command, context: Context): void {
+  const { installation } = context
+
+  program
+    .command('serve')
+    .description('run the app here, and print the address of its window')
+    .option('--port <n>', 'the port on 127.0.0.1; 0 picks a free one (default: the last one used)', parsePort)
+    .option('--background', 'run as the plugin starts it, with no sign-in address')
+    .action((options: ServeOptions) => serve(context, options))
+
+  program
+    .command('open')
+    .description('print a signed-in address of the window, starting the app if need be')
+    .action(async () => {
+      const { url, pid } = (await findOrStartApp(installation)).link
+      const address = signedInAddress(installation.dataFolder, url)
+      context.report({ url, address, pid }, () => [address])
+    })
+
+  program
+    .command('quit')
+    .description('stop the app; turns are not protected until you start it again')
+    .action(async () => {
+      const app = await findApp(installation)
+      markQuit(installation.dataFolder)
+      await app?.call('app/quit', {})
+      // Returns only once the app has let go of the store.
+      await findApp(installation)
+      context.report({ stopped: app !== null }, () => [
+        `Turnback ${app ? 'has stopped' : 'was not running'}. Turns are not protected until you run "turnback open".`,
+      ])
+    })
+}
+
+function parsePort(argument: string): number {
+  if (!/^\d{1,5}$/.test(argument) || Number(argument) > 65_535) {
+    throw new InvalidArgumentError('A port is a whole number from 0 to 65535.')
+  }
+  return Number(argument)
+}
+
+async function serve({ installation, report }: Context, options: ServeOptions): Promise<void> {
+  const { startApp } = await import('../../app/start.ts')
+  const { port, background = false } = options
+  const { link, own } = await startApp(installation, { port, background, onLongWait: mentionWait })
+  const { url, pid } = link
+  if (own) {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, own.stop)
+    // The app outlives the folder it was started in, which Windows would refuse to delete meanwhile.
+    process.chdir(installation.dataFolder)
+  } else if (port && new URL(url).port !== String(port)) {
+    throw new Refused(
+      'bad-request',
+      `Turnback is already running at ${url}; run "turnback quit" to free it for port ${port}.`,
+    )
+  }
+
+  const address = background ? null : signedInAddress(installation.dataFolder, url)
+  report({ url, address, pid, alreadyRunning: !own }, () => [
+    `Turnback is ${own ? '' : 'already '}running at ${address ?? url}`,
+    ...(address ? [SINGLE_USE] : []),
+  ])
+  await own?.stopped
+}

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path'
+import { type Command, Option } from 'commander'
+import type { PairResult, UnpairResult } from '../../contract/app.ts'
+import type { Input } from '../../contract/routes/index.ts'
+import { findOrStartApp } from '../background.ts'
+import { type Context, notEmpty } from '../context.ts'
+import { section, timeOf } from '../output.ts'
+
+interface PairingOptions {
+  readonly dshHome?: string
+  readonly code?: true
+}
+
+const dshHomeOption = (): Option =>
+  new Option('--dsh-home <dir>', "DSH's home (default: $DSH_HOME, or ~/.dsh)").argParser(notEmpty)
+
+export function addPairingCommands(program: Command, context: Context): void {
+  const locate = ({ dshHome }: PairingOptions): Input<'pairings/pair'> => ({
+    dshHome: resolve(dshHome ?? context.installation.dshHome),
+    searchPath: process.env.PATH,
+  })
+
+  program
+    .command('pair')
+    .description('install the plugin in every DSH profile, and pair it with this app')
+    .addOption(dshHomeOption())
+    .addOption(new Option('--code', "print a code to paste into DSH's settings instead").conflicts('dshHome'))
+    .action(async (options: PairingOptions) => {
+      if (options.code) return printCode(context)
+      const result = await context.withOwner((owner) => owner.call('pairings/pair', locate(options)))
+      context.report(result, () => describePairing(result))
+      if (hasFailed(result)) process.exitCode = 1
+    })
+
+  program
+    .command('unpair')
+    .description('revoke the pairing and remove the plugin from DSH; snapshots are kept')
+    .addOption(dshHomeOption())
+    .action(async (options: PairingOptions) => {
+      const result = await context.withOwner((owner) => owner.call('pairings/unpair', locate(options)))
+      context.report(result, () => describeUnpairing(result))
+      if (hasFailed(result)) process.exitCode = 1
+    })
+}
+
+async function printCode({ installation, report }: Context): Promise<void> {
+  const issued = await (await findOrStartApp(installation)).call('pairings/code', {})
+  report(issued, () => [
+    issued.code,
+    `Paste it into Turnback's section of DSH's settings. It works once, until ${timeOf(issued.expiresAt)}.`,
+  ])
+}
+
+/** Without `dsh` or pnpm, the manual steps are the expected outcome. With them, they mean that DSH refused. */
+const hasFailed = ({ missing, manualSteps }: PairResult | UnpairResult): boolean =>
+  missing.length === 0 && manualSteps.length > 0
+
+function describeLeftovers({ profiles, missing, manualSteps }: PairResult | UnpairResult): string[] {
+  if (missing.length > 0) {
+    return section(`Not on PATH: ${missing.join(', ')}. To finish, run this where dsh and pnpm both are:`, manualSteps)
+  }
+  return [
+    ...profiles.flatMap(({ name, problem }) => section(`DSH failed in profile ${name}:`, problem?.split('\n') ?? [])),
+    ...section('To finish by hand, run:', manualSteps),
+  ]
+}
+
+function describePairing(result: PairResult): string[] {
+  const installed = result.profiles.filter((profile) => profile.installed).map(({ name }) => name)
+  return [
+    `Paired with DSH in ${result.pairing.dshHome}.`,
+    ...(installed.length > 0 ? [`The plugin is installed in: ${installed.join(', ')}.`] : []),
+    ...describeLeftovers(result),
+    'Turns are protected from the next time DSH starts with the plugin.',
+  ]
+}
+
+function describeUnpairing(result: UnpairResult): string[] {
+  const removed = result.profiles.filter((profile) => profile.removed).map(({ name }) => name)
+  return [
+    result.revoked ? `Revoked the pairing with DSH in ${result.revoked.dshHome}.` : 'That DSH was not paired.',
+    ...(removed.length > 0 ? [`The plugin is removed from: ${removed.join(', ')}.`] : []),
+    ...describeLeftovers(result),
+  ]
+}

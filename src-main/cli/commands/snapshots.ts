@@ -1,0 +1,34 @@
+import type { Command } from 'commander'
+import type { Snapshot } from '../../contract/history.ts'
+import type { Context } from '../context.ts'
+import { assertFolder } from '../folder.ts'
+import { timeOf } from '../output.ts'
+import { describeUnprotected } from '../wording.ts'
+
+export function addSnapshotCommands(program: Command, context: Context): void {
+  program
+    .command('snap')
+    .description('take a snapshot of the workspace')
+    .option('--label <text>', 'a name to find it by')
+    .action(async ({ label }: { label?: string }) => {
+      const taken = await context.withOwner((owner) => owner.call('capture', { workspace: context.workspace(), label }))
+      context.report(taken, () => [`Took snapshot ${taken.id}.`, ...describeUnprotected(taken.unprotected)])
+    })
+
+  program
+    .command('log')
+    .description("list the workspace's snapshots, newest first")
+    .action(async () => {
+      const workspace = context.workspace()
+      const { snapshots } = await context.withOwner((owner) => owner.call('snapshots/list', { workspace }))
+      if (snapshots.length === 0) assertFolder(workspace)
+      context.report({ snapshots }, () =>
+        snapshots.length > 0
+          ? snapshots.map(describeSnapshot)
+          : [`${workspace} has no snapshots; "turnback snap" takes one.`],
+      )
+    })
+}
+
+const describeSnapshot = ({ id, time, kind, label }: Snapshot): string =>
+  `${id}  ${timeOf(time)}  ${kind.padEnd(8)}  ${label}`.trimEnd()

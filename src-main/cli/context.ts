@@ -1,0 +1,39 @@
+import { resolve } from 'node:path'
+import { InvalidArgumentError } from 'commander'
+import type { Installation } from '../app/installation.ts'
+import { print, printJson } from './output.ts'
+import { type Owner, withOwner } from './owner.ts'
+
+export interface GlobalOptions {
+  readonly workspace?: string
+  readonly json?: true
+}
+
+/** What every command is given. */
+export interface Context {
+  readonly installation: Installation
+  /** Absolute, as the user spelt it. */
+  workspace(): string
+  wantsJson(): boolean
+  withOwner<Value>(work: (owner: Owner) => Promise<Value>): Promise<Value>
+  /** Prints the command's one result, as JSON or for people. */
+  report(value: object, lines: () => readonly string[]): void
+}
+
+export function createContext(installation: Installation, options: () => GlobalOptions): Context {
+  return {
+    installation,
+    workspace: () => resolve(options().workspace ?? '.'),
+    wantsJson: () => options().json === true,
+    withOwner: (work) => withOwner(installation, work),
+    report: (value, lines) => (options().json ? printJson(value) : print(lines())),
+  }
+}
+
+/** An unset shell variable must not come to mean the current folder. */
+export function notEmpty(argument: string): string {
+  if (argument === '') throw new InvalidArgumentError('It must not be empty.')
+  return argument
+}
+
+export const collect = (argument: string, earlier: readonly string[] = []): string[] => [...earlier, notEmpty(argument)]

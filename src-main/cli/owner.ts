@@ -1,0 +1,46 @@
+import type { Installation } from '../app/installation.ts'
+import { takeRole } from '../app/ownership.ts'
+import type { ServiceRouteName } from '../app/services.ts'
+import type { LinkFile } from '../contract/dsh.ts'
+import type { Input, Output } from '../contract/routes/index.ts'
+import { AppGone } from '../link/client.ts'
+import { dispatch } from '../link/dispatch.ts'
+import { refusalOf } from '../link/refusals.ts'
+import { tell } from './output.ts'
+
+const MAX_HANDOVERS = 5
+
+/** Whoever owns the store: the running app, or else this process. */
+export interface Owner {
+  /** Null when no app is running. */
+  readonly link: LinkFile | null
+  call<Name extends ServiceRouteName>(name: Name, input: Input<Name>): Promise<Output<Name>>
+}
+
+export const mentionWait = (): void => tell(['Waiting for another Turnback process…'])
+
+/** If the app stops meanwhile, `work` starts again with the next owner; so only its last call may change anything. */
+export async function withOwner<Value>(
+  installation: Installation,
+  work: (owner: Owner) => Promise<Value>,
+): Promise<Value> {
+  for (let handovers = 0; ; handovers++) {
+    const role = await takeRole(installation, mentionWait)
+    if (role.kind === 'owner') return workAlone(installation, work).finally(role.lock.release)
+    try {
+      return await work(role.app)
+    } catch (error) {
+      if (!(error instanceof AppGone) || handovers === MAX_HANDOVERS) throw error
+    }
+  }
+}
+
+async function workAlone<Value>(installation: Installation, work: (owner: Owner) => Promise<Value>): Promise<Value> {
+  const { openServices } = await import('../app/services.ts')
+  const services = await openServices(installation, (error) => tell([refusalOf(error).message]))
+  try {
+    return await work({ link: null, call: (name, input) => dispatch(services.handlers, name, input) })
+  } finally {
+    await services.close()
+  }
+}

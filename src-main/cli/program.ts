@@ -1,0 +1,53 @@
+import { Command, CommanderError } from 'commander'
+import type { Installation } from '../app/installation.ts'
+import type { Refusal } from '../contract/refusal.ts'
+import { refusalOf } from '../link/refusals.ts'
+import { addAppCommands } from './commands/app.ts'
+import { addDiffCommand } from './commands/diff.ts'
+import { addPairingCommands } from './commands/pairing.ts'
+import { addRestoreCommands } from './commands/restore.ts'
+import { addSnapshotCommands } from './commands/snapshots.ts'
+import { addStatusCommand } from './commands/status.ts'
+import { createContext, type GlobalOptions, notEmpty } from './context.ts'
+import { printJson, tell } from './output.ts'
+
+export async function runProgram(installation: Installation): Promise<void> {
+  const program = new Command('turnback')
+    .description('Snapshots a workspace, shows what changed, and turns it back.')
+    .option('--workspace <dir>', 'the workspace (default: the current folder)', notEmpty)
+    .option('--json', 'print one JSON object')
+    .version(installation.version, '--version')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+  const context = createContext(installation, () => program.opts<GlobalOptions>())
+  addSnapshotCommands(program, context)
+  addDiffCommand(program, context)
+  addRestoreCommands(program, context)
+  addStatusCommand(program, context)
+  addAppCommands(program, context)
+  addPairingCommands(program, context)
+
+  try {
+    await program.parseAsync()
+  } catch (error) {
+    if (!(error instanceof CommanderError)) fail(refusalOf(error), 1)
+    else if (error.exitCode !== 0) fail(usageRefusal(error), 2)
+  }
+}
+
+function usageRefusal({ code, message }: CommanderError): Refusal {
+  if (code === 'commander.help') return { code: 'bad-request', message: 'Name a command.' }
+  const sentence = message
+    .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+    .replace(/\n\(Did/, ' (did')
+    .replace(/\.?$/, '.')
+  return { code: 'bad-request', message: sentence }
+}
+
+function fail(refusal: Refusal, exitCode: number): void {
+  process.exitCode = exitCode
+  tell([refusal.message])
+  // After a usage error the parser may not have got as far as the flag.
+  if (process.argv.includes('--json')) printJson({ ok: false, refusal })
+}
