@@ -127,7 +127,8 @@ export function PlanView({ t, preview: { plan, flipped, stage }, onFlip }: Props
   const summary = [
     t('count.restored', { count: counts.restored }),
     t('count.deleted', { count: counts.deleted }),
-    counts.foldersRemoved > 0 && t('count.folders', { count: counts.foldersRemoved }),
+    counts.foldersRemoved > 0 &&
+      t(counts.foldersRemoved === 1 ? 'count.folder' : 'count.folders', { count: counts.foldersRemoved }),
     t('count.unchanged', { count: counts.unchanged }),
   ]
   return (

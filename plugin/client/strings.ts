@@ -40,7 +40,8 @@ export const en = {
   'plan.skipped': 'Left as they are ({count})',
   'count.restored': '{count} to restore',
   'count.deleted': '{count} to delete',
-  'count.folders': 'folders to remove: {count}',
+  'count.folder': '1 folder to remove',
+  'count.folders': '{count} folders to remove',
   'count.unchanged': '{count} unchanged',
   'action.restore': 'Restore',
   'action.recreate': 'Bring back',
@@ -93,6 +94,8 @@ export const en = {
     'Files changed after the preview, so nothing was written. Check the new plan, and untick any file that keeps changing.',
   'problem.plan-expired': 'The preview had expired, so nothing was written. Check the new plan.',
   'problem.agent-working': 'An agent is still working in this folder. Stop it or let it finish, then rewind.',
+  'problem.cut-short':
+    'Turnback stopped during the rewind, so some files may be restored already. This is what is left.',
   'problem.branch-failed': '{message}',
   'problem.missing-folder': '{message}',
   'problem.bad-code': 'That is not a pairing code. A code starts with “TB-”.',

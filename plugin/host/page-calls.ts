@@ -86,7 +86,14 @@ function handlersFor({ dsh, link, notes, sessions, feed, background }: PageParts
       const scope = { files: plan.snapshot !== null, conversation: plan.canBranch }
       await reach()
       const request = { plan: plan.id, ...choice, ...scope, instance: link.instance }
-      return link.call('plans/apply', request, AbortSignal.timeout(APPLY_WAIT_MS))
+      return link.call('plans/apply', request, AbortSignal.timeout(APPLY_WAIT_MS)).catch((error: unknown) => {
+        const { code } = problemOf(error)
+        if (code !== 'not-running' && code !== 'not-answering') throw error
+        throw new ProblemError(
+          'cut-short',
+          'Turnback stopped during the rewind, so some files may be restored already.',
+        )
+      })
     },
 
     async pair({ code }) {

@@ -19,7 +19,7 @@ export type Protection =
   | { readonly state: 'unprotected'; readonly cause: GapCause; readonly detail?: string }
 
 export interface Problem {
-  readonly code: RefusalCode | LinkProblem | 'bad-code' | 'dsh-unreachable'
+  readonly code: RefusalCode | LinkProblem | 'bad-code' | 'cut-short' | 'dsh-unreachable'
   readonly message: string
 }
 

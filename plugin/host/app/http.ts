@@ -1,7 +1,6 @@
 // Requests to the app. They go to the loopback address alone, and never through a proxy that DSH may be using.
 import { request } from 'node:http'
 import type { IncomingMessage } from 'node:http'
-import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import type { Reply } from '../../../src-main/contract/refusal.ts'
 import type { Input, Output, RouteName } from '../../../src-main/contract/routes/index.ts'
@@ -46,11 +45,13 @@ export async function post<Name extends RouteName>(
     .catch(() => Promise.reject(linkLost(signal)))
   const reply = parseReply<Output<Name>>(body)
   if (reply?.ok === true) return reply.value
+  // An app that is stopping says so, and is as good as gone.
+  if (reply?.refusal?.code === 'app-unreachable') throw linkLost(signal)
   if (typeof reply?.refusal?.message === 'string') throw new ProblemError(reply.refusal.code, reply.refusal.message)
   throw new ProblemError('internal', 'Turnback sent an answer that the plugin cannot read.')
 }
 
-/** Resolves once the stream of server-sent events is open. It does not keep the process alive. */
+/** Resolves once the stream of one-line server-sent events is open. It does not keep the process alive. */
 export async function listen(
   address: Address,
   path: string,
@@ -63,15 +64,12 @@ export async function listen(
     throw new ProblemError('internal', `Turnback refused the command stream with status ${response.statusCode}.`)
   }
   response.socket.unref()
-  response.on('close', listeners.closed)
-  let data: string[] = []
-  createInterface({ input: response, crlfDelay: Infinity })
-    .on('error', listeners.closed)
-    .on('line', (line) => {
-      if (line.startsWith('data:')) data.push(line.slice('data:'.length))
-      if (line !== '' || data.length === 0) return
-      listeners.event(data.join('\n'))
-      data = []
-    })
-  response.on('error', listeners.closed)
+  let unfinished = ''
+  // Not `readline`: newer Nodes also split at U+2028, which JSON leaves unescaped in a prompt.
+  const read = (chunk: string): void => {
+    const lines = (unfinished + chunk).split('\n')
+    unfinished = lines.pop() ?? ''
+    for (const line of lines) if (line.startsWith('data:')) listeners.event(line.slice('data:'.length))
+  }
+  response.setEncoding('utf8').on('data', read).on('error', listeners.closed).on('close', listeners.closed)
 }
