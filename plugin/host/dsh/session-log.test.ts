@@ -9,7 +9,7 @@ const splice = (change) => ['agent/inbox/spliced', { target: 'next-turn', start:
 const queued = (text, at = 0) => splice({ start: at, inserted: [message('user', text)] })
 const taken = splice({ removedCount: 1 })
 
-const logOf = (rows, { inherited = 0, parentSession = undefined } = {}) => ({
+const logOf = (rows, { inherited = 0, parentSession } = {}) => ({
   header: { id: 'session', createdAt: 0, parentSession },
   events: rows.map(([type, data], seq) => ({ type, data, seq, time: seq })),
   inherited,
