@@ -22,6 +22,7 @@ export function reportTurn({ turn, prompt, trigger, startedAt, outcome }: Logged
 }
 
 function gapOf(note: Protection | undefined): SyncedTurn['gap'] {
-  if (note?.state !== 'unprotected' || note.cause === 'not-attached' || note.cause === 'not-paired') return undefined
+  if (note?.state !== 'unprotected') return undefined
+  if (note.cause === 'not-attached' || note.cause === 'not-paired') return 'not-attached'
   return note.cause === 'late' || note.cause === 'capture-failed' ? note.cause : 'app-unreachable'
 }

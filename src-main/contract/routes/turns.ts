@@ -45,7 +45,7 @@ export const turnRoutes = {
           /** Left out while the turn runs. */
           outcome: outcome.optional(),
           /** Why the plugin let the turn go on, where it knows. */
-          gap: z.enum(['app-unreachable', 'late', 'capture-failed']).optional(),
+          gap: z.enum(['app-unreachable', 'late', 'capture-failed', 'not-attached']).optional(),
         }),
       ),
       baseline: z.boolean().default(false),
