@@ -1,4 +1,4 @@
-import type { Encoding } from '../../contract/diff.ts'
+import type { Encoding, Range } from '../../contract/diff.ts'
 
 export interface Lines {
   /** One per line, equal exactly when the bytes are. Decoded text would hide a change to an invalid byte. */
@@ -39,20 +39,23 @@ export function splitLines(content: Buffer, encoding: Encoding, maxLines: number
   return { keys, offsets }
 }
 
+// Unless it is streaming, Node 20 reads this one as Latin-1, which has no euro sign or curly quotes.
+const decodeOptions = (encoding: Encoding): { stream: boolean } => ({ stream: encoding === 'windows-1252' })
+
 /** Line by line, so that an invalid sequence can never swallow a line feed and shift the lines after it. */
-export function decodeLines(content: Buffer, { offsets }: Lines, encoding: Encoding): string[] {
+export function lineDecoder(content: Buffer, { offsets }: Lines, encoding: Encoding): (lines: Range) => string[] {
   const decoder = new TextDecoder(encoding, { ignoreBOM: true })
-  // Unless it is streaming, Node 20 reads this one as Latin-1, which has no euro sign or curly quotes.
-  const options = { stream: encoding === 'windows-1252' }
-  return offsets.slice(1).map((end, line) => decoder.decode(content.subarray(offsets[line], end), options))
+  const decode = (line: number): string =>
+    decoder.decode(content.subarray(offsets[line], offsets[line + 1]), decodeOptions(encoding))
+  return ({ start, end }) => Array.from({ length: end - start }, (_, at) => decode(start + at))
 }
 
-export function isWellFormed(content: Buffer, encoding: Encoding): boolean {
+/** Null where some bytes are not valid in the encoding. */
+export function decodeStrictly(content: Buffer, encoding: Encoding): string | null {
   try {
-    new TextDecoder(encoding, { fatal: true }).decode(content)
-    return true
+    return new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(content, decodeOptions(encoding))
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA') return false
+    if ((error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA') return null
     throw error
   }
 }

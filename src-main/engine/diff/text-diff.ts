@@ -2,7 +2,7 @@ import type { Encoding, Hunk, HunkSide, LineEnding, Range, TextDiff, TextSide } 
 import type { LineCounts } from '../../contract/files.ts'
 import { findEdits, lengthOf } from './edits.ts'
 import { MAX_LINES } from './limits.ts'
-import { decodeLines, isWellFormed, type Lines, splitLines } from './lines.ts'
+import { decodeStrictly, lineDecoder, type Lines, splitLines } from './lines.ts'
 import { slideEdits } from './slide.ts'
 import { wordChanges } from './words.ts'
 
@@ -17,9 +17,10 @@ function lineEndingOf(text: string): LineEnding {
   return bare ? 'lf' : 'none'
 }
 
-function textSide(content: Buffer, lines: readonly string[], encoding: Encoding): TextSide {
-  const text = lines.join('')
-  return { text, lineEnding: lineEndingOf(text), malformed: !isWellFormed(content, encoding) }
+function textSide(content: Buffer, lines: Lines, encoding: Encoding): TextSide {
+  const valid = decodeStrictly(content, encoding)
+  const text = valid ?? lineDecoder(content, lines, encoding)({ start: 0, end: lines.keys.length }).join('')
+  return { text, lineEnding: lineEndingOf(text), malformed: valid === null }
 }
 
 const hunkSide = ({ offsets }: Lines, lines: Range): HunkSide => ({
@@ -47,21 +48,17 @@ export function diffText(
     ignoreWhitespace ? keys.map((key) => key.replace(/[ \t\r\n]+/g, '')) : keys
   const [aKeys, bKeys] = [compared(a), compared(b)]
   const { edits, coarse } = findEdits(aKeys, bKeys, passMs)
-  const [aText, bText] = [decodeLines(before, a, encoding), decodeLines(after, b, encoding)]
+  const [aText, bText] = [lineDecoder(before, a, encoding), lineDecoder(after, b, encoding)]
   const deadline = performance.now() + passMs
   const hunks = slideEdits(aKeys, bKeys, edits).map((edit): Hunk => ({
     before: hunkSide(a, edit.before),
     after: hunkSide(b, edit.after),
-    words: wordChanges(
-      aText.slice(edit.before.start, edit.before.end),
-      bText.slice(edit.after.start, edit.after.end),
-      deadline,
-    ),
+    words: wordChanges(aText(edit.before), bText(edit.after), deadline),
   }))
   return {
     kind: 'text',
-    before: textSide(before, aText, encoding),
-    after: textSide(after, bText, encoding),
+    before: textSide(before, a, encoding),
+    after: textSide(after, b, encoding),
     hunks,
     coarse,
     onlyLineEndings: !before.equals(after) && sameButForLineEndings(a, b),

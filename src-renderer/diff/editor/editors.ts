@@ -13,7 +13,7 @@ import type { Strings } from '../strings.ts'
 import { changeMarks, element, hunkButtons } from './changes.ts'
 import { folding, reveal, revealFor, setFolding } from './folds.ts'
 import { hunkHighlight, matchHighlights } from './highlights.ts'
-import { type Mounted, mountSideBySide } from './side-by-side.ts'
+import { SideBySide } from './side-by-side.ts'
 import { syntaxFor } from './syntax.ts'
 import './editor.css'
 
@@ -62,7 +62,8 @@ const readOnly: Extension = [
 /** The one or two CodeMirror editors that show a file. */
 export class Editors {
   readonly #panes: readonly Pane[]
-  readonly #mounted: Mounted
+  readonly #views: readonly EditorView[]
+  readonly #sideBySide: SideBySide | undefined
   readonly #wrapping = new Compartment()
   readonly #syntax = new Compartment()
   #destroyed = false
@@ -73,13 +74,9 @@ export class Editors {
     const longest = Math.max(...panes.map(({ rows }) => rows.length))
     parent.style.setProperty('--diff-digits', String(Math.max(String(longest).length, 2)))
     parent.style.setProperty('--diff-number-columns', String(panes[0]!.numbered.length))
-    const configs = panes.map((_, index) => this.#configure(options, index))
-    if (panes.length === 2) {
-      this.#mounted = mountSideBySide(parent, panes, configs)
-    } else {
-      const view = new EditorView({ ...configs[0], parent })
-      this.#mounted = { views: [view], scroller: view.scrollDOM, destroy: () => view.destroy() }
-    }
+    this.#sideBySide = panes.length === 2 ? new SideBySide(panes) : undefined
+    this.#views = panes.map((_, index) => new EditorView({ ...this.#configure(options, index), parent }))
+    this.#sideBySide?.attach(this.#views)
     if (panes.every(({ rows }) => rows.every(({ text }) => text.length <= MAX_COLOURED_LINE_CHARS))) {
       // If the mode cannot be fetched the text stays plain, and the window already says that it is disconnected.
       syntaxFor(path).then(
@@ -98,13 +95,13 @@ export class Editors {
   }
 
   focus(): void {
-    this.#mounted.views.at(-1)!.focus()
+    this.#views.at(-1)!.focus()
   }
 
   /** The hunk to go to: the neighbour of `current` while that is in view, otherwise the nearest that way. */
   hunkFrom(current: number | null, step: 1 | -1): number {
     const { hunks } = this.#panes[0]!
-    const { top, bottom } = this.#mounted.scroller.getBoundingClientRect()
+    const { top, bottom } = this.#views[0]!.scrollDOM.getBoundingClientRect()
     const topOf = (hunk: number): number => {
       const { view, position } = this.#startOfHunk(hunk)
       return view.documentTop + view.lineBlockAt(position).top
@@ -116,12 +113,13 @@ export class Editors {
   }
 
   showHunk(hunk: number): void {
-    this.#mounted.views.forEach((view, pane) => {
+    this.#views.forEach((view, pane) => {
       const { start, end } = this.#panes[pane]!.hunks[hunk]!
       const rows = Array.from({ length: end - start }, (_, at) => view.state.doc.line(start + at + 1).from)
       view.dispatch({ effects: hunkHighlight.set(Decoration.set(rows.map((from) => CURRENT_ROW.range(from)))) })
     })
     const { view, position } = this.#startOfHunk(hunk)
+    this.#sideBySide?.lead(this.#paneOf(hunk))
     const firstWord = this.#panes[this.#paneOf(hunk)]!.rows[view.state.doc.lineAt(position).number - 1]!.words?.[0]
     view.dispatch({
       effects: EditorView.scrollIntoView(position + (firstWord?.start ?? 0), {
@@ -133,9 +131,10 @@ export class Editors {
   }
 
   showMatches(matches: readonly Match[], current: Match | undefined): void {
-    const hidden = current && revealFor(this.#mounted.views[current.pane]!.state, current.row)
+    const hidden = current && revealFor(this.#views[current.pane]!.state, current.row)
+    if (current) this.#sideBySide?.lead(current.pane)
     if (hidden) this.#dispatch(reveal.of(hidden))
-    this.#mounted.views.forEach((view, pane) => {
+    this.#views.forEach((view, pane) => {
       const at = ({ row }: Match, offset: number): number => view.state.doc.line(row + 1).from + offset
       const marks = matches
         .filter((match) => match.pane === pane)
@@ -150,7 +149,7 @@ export class Editors {
 
   destroy(): void {
     this.#destroyed = true
-    this.#mounted.destroy()
+    for (const view of this.#views) view.destroy()
   }
 
   /** The last pane in which the hunk has rows. */
@@ -160,12 +159,12 @@ export class Editors {
 
   #startOfHunk(hunk: number): { view: EditorView; position: number } {
     const pane = this.#paneOf(hunk)
-    const view = this.#mounted.views[pane]!
+    const view = this.#views[pane]!
     return { view, position: view.state.doc.line(this.#panes[pane]!.hunks[hunk]!.start + 1).from }
   }
 
   #dispatch(effects: StateEffect<unknown>): void {
-    for (const view of this.#mounted.views) view.dispatch({ effects })
+    for (const view of this.#views) view.dispatch({ effects })
   }
 
   #configure({ panes, t, wrap, fold, hunkButton }: EditorOptions, index: number): EditorStateConfig {
@@ -177,6 +176,7 @@ export class Editors {
       doc,
       extensions: [
         readOnly,
+        this.#sideBySide?.extension(index) ?? [],
         EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': label }),
         this.#wrapping.of(wrap ? EditorView.lineWrapping : []),
         this.#syntax.of([]),
@@ -186,7 +186,7 @@ export class Editors {
         folding(pane, fold, t, (amount) => {
           this.#dispatch(reveal.of(amount))
           // The pressed button is gone, and would take the keyboard's place with it.
-          this.#mounted.views[index]!.focus()
+          this.#views[index]!.focus()
         }),
         hunkButton ? hunkButtons(pane, doc, holds, hunkButton.label, hunkButton.onPress) : [],
       ],

@@ -1,91 +1,174 @@
-import { Chunk, MergeView } from '@codemirror/merge'
-import type { EditorStateConfig, Extension, Text } from '@codemirror/state'
-import { EditorView } from '@codemirror/view'
+// Two editors kept level, by measuring only what is in view. CodeMirror's merge view levels the whole file from
+// estimated heights, which with wrapped lines leaves the sides rows apart and costs a pass over every hunk per frame.
+import { type Extension, type Range as Ranged, StateEffect, StateField, type Text } from '@codemirror/state'
+import {
+  type BlockInfo,
+  BlockType,
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  ViewPlugin,
+  WidgetType,
+} from '@codemirror/view'
+import type { Range } from '../../../src-main/contract/diff.ts'
 import type { Pane } from '../panes.ts'
 import { element } from './changes.ts'
 
-export interface Mounted {
-  readonly views: readonly EditorView[]
-  readonly scroller: HTMLElement
-  readonly destroy: () => void
+/** As in the style sheet. */
+const ROW_HEIGHT = 20
+
+/** Makes the shorter side of a hunk as tall as the other. */
+class Filler extends WidgetType {
+  readonly hunk: number
+  readonly height: number
+
+  constructor(hunk: number, height: number) {
+    super()
+    this.hunk = hunk
+    this.height = height
+  }
+
+  override get estimatedHeight(): number {
+    return this.height
+  }
+
+  override eq(other: Filler): boolean {
+    return other.height === this.height
+  }
+
+  override toDOM(): HTMLElement {
+    const filler = element('div', { className: 'diff-filler' })
+    filler.style.height = `${this.height}px`
+    return filler
+  }
 }
 
-/** Where a row starts. The row after the last is one past the end, as CodeMirror's chunks have it. */
-const startOf = (doc: Text, row: number): number => (row < doc.lines ? doc.line(row + 1).from : doc.length + 1)
-
-/** Each editor is as tall as its file, so its own scroll bar is out of sight. This one stays put and moves both. */
-function sharedScrollBar(
-  parent: HTMLElement,
-  views: () => readonly EditorView[],
-): { bar: HTMLElement; extension: Extension } {
-  const bar = parent.appendChild(element('div', { className: 'diff-scroll-bar', tabIndex: -1 }))
-  const track = bar.appendChild(element('div', {}))
-  const scrollers = (): HTMLElement[] => [bar, ...views().map((view) => view.scrollDOM)]
-  // A scroller that was moved to follow reports it too, and a narrower one would drag the others back.
-  const followed = new Map<EventTarget | null, number>()
-  const follow = ({ target }: Event): void => {
-    const { scrollLeft } = target as HTMLElement
-    if (scrollLeft === (followed.get(target) ?? 0)) return
-    for (const scroller of scrollers()) {
-      scroller.scrollLeft = scrollLeft
-      followed.set(scroller, scroller.scrollLeft)
-    }
-  }
-  bar.addEventListener('scroll', follow)
-  const measure = {
-    key: bar,
-    read: (): number => Math.max(...views().map(({ scrollDOM }) => scrollDOM.scrollWidth - scrollDOM.clientWidth)),
-    write(overflow: number): void {
-      track.style.width = `calc(100% + ${overflow}px)`
-    },
-  }
-  const extension = [
-    EditorView.domEventObservers({
-      scroll(event, view): void {
-        if (event.target === view.scrollDOM) follow(event)
-      },
-    }),
-    EditorView.updateListener.of(({ view, geometryChanged }) => geometryChanged && view.requestMeasure(measure)),
-  ]
-  return { bar, extension }
+function fillerAfter(doc: Text, { end }: Range, hunk: number, height: number): Ranged<Decoration>[] {
+  if (height <= 0) return []
+  const [position, side] = end < doc.lines ? [doc.line(end + 1).from, -1] : [doc.length, 1]
+  return [Decoration.widget({ widget: new Filler(hunk, height), block: true, side }).range(position)]
 }
 
-export function mountSideBySide(
-  parent: HTMLElement,
-  panes: readonly Pane[],
-  configs: readonly EditorStateConfig[],
-): Mounted {
-  const { bar, extension } = sharedScrollBar(parent, () => [merge.a, merge.b])
-  const side = (index: number): EditorStateConfig => ({
-    ...configs[index],
-    extensions: [configs[index]!.extensions ?? [], extension],
-  })
-  // CodeMirror would slide and join even the changes that it is given, so it finds none and gets the chunks whole.
-  const merge: MergeView = new MergeView({
-    a: side(0),
-    b: side(1),
-    parent,
-    gutter: false,
-    diffConfig: { override: () => [] },
-  })
-  const [a, b] = [merge.a.state.doc, merge.b.state.doc]
-  merge.chunks = panes[0]!.hunks.map((before, index) => {
-    const after = panes[1]!.hunks[index]!
-    return new Chunk(
-      [],
-      startOf(a, before.start),
-      startOf(a, before.end),
-      startOf(b, after.start),
-      startOf(b, after.end),
+const resize = StateEffect.define<{ readonly hunks: ReadonlySet<number>; readonly add: Ranged<Decoration>[] }>()
+
+const fillers = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (current, { effects }) =>
+    effects.reduce((set, effect) => {
+      if (!effect.is(resize)) return set
+      const { hunks, add } = effect.value
+      return set.update({ add, filter: (_from, _to, { spec }) => !hunks.has((spec.widget as Filler).hunk) })
+    }, current),
+  provide: (field) => EditorView.decorations.from(field),
+})
+
+/** The row itself, or the fold that hides it, without any filler beside it. */
+function blockOf(view: EditorView, row: number): BlockInfo {
+  const block = view.lineBlockAt(view.state.doc.line(row + 1).from)
+  if (typeof block.type === 'number') return block
+  return block.type.find(({ type }) => type === BlockType.Text || type === BlockType.WidgetRange) ?? block
+}
+
+const heightOf = (view: EditorView, { start, end }: Range): number =>
+  end > start ? blockOf(view, end - 1).bottom - blockOf(view, start).top : 0
+
+const rowAt = (view: EditorView, position: number): number => view.state.doc.lineAt(position).number - 1
+
+export class SideBySide {
+  readonly #panes: readonly Pane[]
+  readonly #views: EditorView[] = []
+  /** By pane, then by hunk. */
+  readonly #fillerHeights: number[][]
+  /** The pane that the other follows. */
+  #leader = 1
+  #frame: number | undefined
+  /** Where the follower was last put, to tell that from the user scrolling it. */
+  #placed = { top: 0, left: 0 }
+
+  constructor(panes: readonly Pane[]) {
+    this.#panes = panes
+    const rowsOf = (pane: number, hunk: number): number =>
+      panes[pane]!.hunks[hunk]!.end - panes[pane]!.hunks[hunk]!.start
+    this.#fillerHeights = panes.map(({ hunks }, pane) =>
+      hunks.map((_, hunk) => Math.max(rowsOf(1 - pane, hunk) - rowsOf(pane, hunk), 0) * ROW_HEIGHT),
     )
-  })
-  parent.append(bar)
-  return {
-    views: [merge.a, merge.b],
-    scroller: merge.dom,
-    destroy(): void {
-      merge.destroy()
-      bar.remove()
-    },
+  }
+
+  extension(pane: number): Extension {
+    const heights = this.#fillerHeights[pane]!
+    const { hunks } = this.#panes[pane]!
+    return [
+      fillers.init(({ doc }) =>
+        Decoration.set(hunks.flatMap((rows, hunk) => fillerAfter(doc, rows, hunk, heights[hunk]!))),
+      ),
+      ViewPlugin.define(() => ({ destroy: () => cancelAnimationFrame(this.#frame ?? 0) })),
+      EditorView.updateListener.of(({ geometryChanged, viewportChanged, transactions }) => {
+        // Right after a transaction, heights are estimates again; the measurement that follows has none.
+        if (transactions.length > 0 || !(geometryChanged || viewportChanged)) return
+        this.#follow()
+        this.#frame ??= requestAnimationFrame(() => {
+          this.#frame = undefined
+          this.#resizeFillers()
+        })
+      }),
+    ]
+  }
+
+  attach(views: readonly EditorView[]): void {
+    this.#views.push(...views)
+    views.forEach(({ scrollDOM }, pane) =>
+      scrollDOM.addEventListener('scroll', () => {
+        const { top, left } = this.#placed
+        if (pane !== this.#leader && scrollDOM.scrollTop === top && scrollDOM.scrollLeft === left) return
+        this.#leader = pane
+        this.#follow()
+      }),
+    )
+  }
+
+  /** Call it before scrolling a pane from code. */
+  lead(pane: number): void {
+    this.#leader = pane
+    const { scrollTop, scrollLeft } = this.#views[1 - pane]!.scrollDOM
+    this.#placed = { top: scrollTop, left: scrollLeft }
+  }
+
+  #resizeFillers(): void {
+    const leader = this.#views[this.#leader]!
+    const { hunks } = this.#panes[this.#leader]!
+    const [first, last] = [rowAt(leader, leader.viewport.from), rowAt(leader, leader.viewport.to)]
+    const inView: number[] = []
+    for (let hunk = hunks.findIndex(({ end }) => end >= first); hunks[hunk] && hunks[hunk]!.start <= last + 1; hunk++) {
+      inView.push(hunk)
+    }
+    const measured = this.#views.map((view, pane) =>
+      inView.map((hunk) => heightOf(view, this.#panes[pane]!.hunks[hunk]!)),
+    )
+    const effects = this.#views.map((view, pane) => {
+      const heights = this.#fillerHeights[pane]!
+      const changed = inView.filter((hunk, at) => {
+        const old = heights[hunk]
+        heights[hunk] = Math.round(Math.max(measured[1 - pane]![at]! - measured[pane]![at]!, 0))
+        return heights[hunk] !== old
+      })
+      const add = changed.flatMap((hunk) =>
+        fillerAfter(view.state.doc, this.#panes[pane]!.hunks[hunk]!, hunk, heights[hunk]!),
+      )
+      return changed.length > 0 ? resize.of({ hunks: new Set(changed), add }) : null
+    })
+    effects.forEach((effect, pane) => effect && this.#views[pane]!.dispatch({ effects: effect }))
+  }
+
+  /** Levels the sides on the nearest row, at or above the top edge, that both of them show. */
+  #follow(): void {
+    const [leader, follower] = [this.#views[this.#leader]!, this.#views[1 - this.#leader]!]
+    const { scrollTop, scrollLeft } = leader.scrollDOM
+    const { rows } = this.#panes[this.#leader]!
+    const side = this.#leader === 0 ? 'after' : 'before'
+    let row = rowAt(leader, leader.lineBlockAtHeight(scrollTop).from)
+    while (row >= 0 && rows[row]![side] === undefined) row--
+    const offset = row < 0 ? 0 : blockOf(follower, rows[row]![side]! - 1).top - blockOf(leader, row).top
+    follower.scrollDOM.scrollTo(scrollLeft, scrollTop + offset)
+    this.lead(this.#leader)
   }
 }
