@@ -1,0 +1,187 @@
+import { chmod, symlink, truncate } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Page } from '@playwright/test'
+import { changedFile, expect, expectAccessible, test, timelineRow } from './testing/fixture.ts'
+
+const button = (scope, name: string) => scope.getByRole('button', { name }).first()
+
+async function openFile(page: Page, path: string) {
+  await changedFile(page, path).click()
+  return page.getByRole('region', { name: `Changes to ${path}` })
+}
+
+async function openTurn(page: Page, app) {
+  await page.goto(app.address)
+  await timelineRow(page, 'Edit').click()
+}
+
+/** How far apart, in pixels, the two sides draw the unchanged lines that are in view. Null if there are none. */
+const misalignment = (page: Page) =>
+  page.evaluate(() => {
+    const [before, after] = [...document.querySelectorAll('.cm-scroller')].map((scroller) => {
+      const { top, bottom } = scroller.getBoundingClientRect()
+      const lines = [...scroller.querySelectorAll('.cm-line:not(.diff-added, .diff-removed)')]
+      const tops = lines.map((line) => [line.textContent, line.getBoundingClientRect().top] as const)
+      return new Map(tops.filter(([, y]) => y >= top && y < bottom))
+    })
+    const gaps = [...before].map(([text, y]) => Math.abs((after.get(text) ?? Infinity) - y))
+    return gaps.length > 0 ? Math.round(Math.max(...gaps)) : null
+  })
+
+const source = (count: number) => Array.from({ length: count }, (_, at) => `const value${at} = compute(${at})\n`)
+
+test('a text change has word marks, colours, folds, keys and find', async ({ page, app, project }) => {
+  const lines = source(200)
+  await project.write({ 'cart.ts': lines.join('') })
+  await project.turn('Edit', { 'cart.ts': lines.with(20, 'const value20 = derive(20)\n').toSpliced(150, 1).join('') })
+  await openTurn(page, app)
+  const view = await openFile(page, 'cart.ts')
+
+  await expect(view.locator('.diff-word')).toHaveText(['compute', 'derive'])
+  const colourOf = (text) =>
+    view
+      .getByText(text, { exact: true })
+      .first()
+      .evaluate((node) => getComputedStyle(node).color)
+  expect(await colourOf('const')).not.toBe(await colourOf('value17'))
+  await expect(view.getByText('value24', { exact: true })).toHaveCount(0)
+  await button(view, 'Show more lines below').click()
+  await expect(view.getByText('value24', { exact: true })).toBeVisible()
+
+  await page.keyboard.press('n')
+  await page.keyboard.press('F7')
+  await expect(view.getByText('2 of 2')).toBeVisible()
+  await expect(view.locator('.diff-current')).toHaveText('const value150 = compute(150)')
+  await expect(view.locator('.diff-current')).toBeInViewport()
+
+  await page.keyboard.press('ControlOrMeta+f')
+  await page.keyboard.type('COMPUTE(100)')
+  await expect(view.locator('.diff-match-current')).toHaveText('compute(100)')
+  await expect(view.locator('.diff-match-current')).toBeInViewport()
+  await expectAccessible(page)
+  await button(view, 'Match case').click()
+  await expect(view.getByText('No matches')).toBeVisible()
+  await view.getByRole('textbox', { name: 'Find' }).press('Escape')
+  await expect(view.getByRole('search')).toHaveCount(0)
+
+  await button(view, 'Side by side').click()
+  await page.reload()
+  await timelineRow(page, 'Edit').click()
+  await expect(view.getByRole('textbox', { name: 'Before' })).toContainText('compute(20)')
+  await expect(view.getByRole('textbox', { name: 'After' })).toContainText('derive(20)')
+  await expectAccessible(page)
+})
+
+test('a 50,000-line diff keeps all 500 hunks, and its sides stay level', async ({ page, app, project }) => {
+  const lines = source(50_000)
+  const edit = (line, at) =>
+    ['', `${line}added()\n`, `${line.trim()} // ${'long '.repeat(40)}\n`][Math.floor(at / 100) % 3]
+  await project.write({ 'big.ts': lines.join('') })
+  await project.turn('Edit', { 'big.ts': lines.map((line, at) => (at % 100 === 50 ? edit(line, at) : line)).join('') })
+  await openTurn(page, app)
+  const view = await openFile(page, 'big.ts')
+  await expect(view.getByText('500 changes')).toBeVisible()
+  await button(view, 'Side by side').click()
+  await button(view, 'Previous change').click()
+  await expect(view.getByText('500 of 500')).toBeVisible()
+  await expect(view.getByText('value49950', { exact: true }).last()).toBeInViewport()
+  for (const name of ['Previous change', 'Fold unchanged lines', 'Previous change', 'Wrap lines', 'Wrap lines']) {
+    await button(view, name).click()
+    await expect.poll(() => misalignment(page), name).toBe(0)
+  }
+  for (const side of ['Before', 'After']) {
+    const scroller = view.getByRole('textbox', { name: side }).locator('..')
+    const top = await scroller.evaluate((node) => node.scrollTop)
+    await scroller.hover()
+    await page.mouse.wheel(0, -5000)
+    await expect.poll(() => scroller.evaluate((node) => node.scrollTop)).toBeLessThan(top - 3000)
+    await expect.poll(() => misalignment(page), side).toBe(0)
+  }
+})
+
+test('a minified 5 MB line and a shuffled file both open', async ({ page, app, project }) => {
+  const half = 'f(x);var a=1;'.repeat(200_000)
+  const lines = source(50_000)
+  await project.write({ 'min.js': `${half}old${half}`, 'mixed.txt': lines.join('') })
+  const shuffled = lines.map((_, at) => lines[(at * 7919) % lines.length])
+  await project.turn('Edit', { 'min.js': `${half}new${half}`, 'mixed.txt': shuffled.join('') })
+  await openTurn(page, app)
+  const view = await openFile(page, 'min.js')
+  await button(view, 'Side by side').click()
+  await button(view, 'Next change').click()
+  await expect(view.locator('.diff-word', { hasText: 'new' })).toBeInViewport()
+  await expect(await openFile(page, 'mixed.txt')).toContainText('changed too much to compare in detail')
+})
+
+test('what lines cannot show is said in words', async ({ page, app, project }) => {
+  await project.write({
+    'old.txt': 'moved\n',
+    'run.sh': 'ls\n',
+    'dos.txt': 'a\nb\n',
+    'data.bin': '\0a',
+    huge: 'small\n',
+  })
+  await chmod(join(project.folder, 'run.sh'), 0o644)
+  const turn = await project.startTurn('Edit')
+  await project.write({ 'old.txt': null, 'new.txt': 'moved\n', 'dos.txt': 'a\r\nb\r\n', 'data.bin': '\0abc' })
+  await project.write({ 'dump.sql': 'x'.repeat(11 * 2 ** 20) })
+  await chmod(join(project.folder, 'run.sh'), 0o755)
+  await symlink('run.sh', join(project.folder, 'latest'))
+  await truncate(join(project.folder, 'huge'), 101 * 2 ** 20)
+  await turn.end()
+  await openTurn(page, app)
+
+  const said = {
+    'new.txt': 'Renamed from old.txt.',
+    'run.sh': 'Permissions changed from 644 to 755. It is now executable.',
+    latest: 'New symbolic link to run.sh.',
+    'data.bin': 'Binary file2 B → 4 B',
+    'dump.sql': 'Too large to show11 MiB',
+    huge: 'The later version is not protected and cannot be shown. Over the size limit (101 MiB).',
+    'dos.txt': 'Only line endings changed, from LF to CRLF.',
+  }
+  for (const [path, words] of Object.entries(said)) await expect(await openFile(page, path)).toContainText(words)
+  await button(page, 'Ignore whitespace').click()
+  await expect(page.getByText('Only whitespace changed')).toBeVisible()
+  await expect(button(page, 'Ignore whitespace')).toBeFocused()
+})
+
+test('text is read as UTF-8 until another encoding is picked for that file', async ({ page, app, project }) => {
+  const wide = Buffer.from('\ufeff世界\r\n', 'utf16le')
+  await project.turn('Edit', { 'gbk.txt': Buffer.from([0xc4, 0xe3, 0xba, 0xc3]), 'wide.txt': wide })
+  await openTurn(page, app)
+  const gbk = await openFile(page, 'gbk.txt')
+  await expect(gbk).toContainText('not valid UTF-8')
+  await gbk.getByLabel('Encoding').selectOption('GB18030')
+  await expect(gbk.getByRole('textbox')).toHaveText('你好')
+
+  const utf16 = await openFile(page, 'wide.txt')
+  await expect(utf16).toContainText('Binary file')
+  await utf16.getByLabel('Encoding').selectOption('UTF-16 LE')
+  await expect(utf16.getByRole('textbox')).toHaveText('世界')
+  await expect((await openFile(page, 'gbk.txt')).getByRole('textbox')).toHaveText('你好')
+})
+
+test('images compare side by side and by swipe, and scripts in content never run', async ({ page, app, project }) => {
+  const script = '<script>top.ran = true</script>'
+  const svg = (width) =>
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="80" id="inlined">${script}</svg>`
+  const html = `<img src=x onerror="top.ran = true">${script}`
+  await project.write({ 'logo.svg': svg(100) })
+  await project.turn('Edit', { 'logo.svg': svg(120), 'page.html': html, 'broken.png': 'not an image' })
+  await openTurn(page, app)
+
+  const view = await openFile(page, 'logo.svg')
+  await expect(view).toContainText(/Before100 × 80.*After120 × 80/)
+  await button(view, 'Swipe').click()
+  await view.getByRole('slider').fill('20')
+  await expect(view.getByRole('img', { name: 'After' }).locator('..')).toHaveCSS('clip-path', /20%/)
+  await expect(page.locator('#inlined')).toHaveCount(0)
+  await expectAccessible(page)
+  await button(view, 'Show as text').click()
+  await expect(view.locator('.diff-word')).toHaveText(['100', '120'])
+
+  await expect(await openFile(page, 'broken.png')).toContainText('cannot be displayed')
+  await expect((await openFile(page, 'page.html')).getByRole('textbox')).toHaveText(html)
+  expect(await page.evaluate(() => 'ran' in window)).toBe(false)
+})
