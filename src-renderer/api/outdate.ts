@@ -15,7 +15,8 @@ async function refetch(filters: QueryFilters): Promise<void> {
 function filtersFor(event: AppEvent): QueryFilters[] {
   switch (event.type) {
     case 'app':
-      return [{ queryKey: ['app/status'] }]
+      // A turn counts as running only while its DSH is attached.
+      return [{ queryKey: ['app/status'] }, { queryKey: ['timeline'] }]
     case 'workspaces':
       return [{ queryKey: ['workspaces/list'] }]
     case 'timeline':

@@ -7,7 +7,7 @@ export const useStrings = defineStrings(
     titles: { restore: 'Restore files', undo: 'Undo' },
     help: {
       restore: 'Nothing changes until you confirm.',
-      undo: 'Puts the files back as they were just before that write. Later edits to them are listed here too.',
+      undo: 'Puts the files back as they were just before that write. Edits made since are taken back too, unless you untick them.',
     },
     planning: 'Comparing with the files on disk…',
     scope: 'What to rewind',
@@ -66,7 +66,10 @@ export const useStrings = defineStrings(
   {
     rewindTitle: (turn) => `回退到第 ${turn} 轮之前`,
     titles: { restore: '恢复文件', undo: '撤销' },
-    help: { restore: '确认之前不会有任何改动。', undo: '将文件恢复到那次写入之前。此后对文件的改动也会列在这里。' },
+    help: {
+      restore: '确认之前不会有任何改动。',
+      undo: '将文件恢复到那次写入之前。此后的改动也会被撤回，除非取消勾选。',
+    },
     planning: '正在与磁盘上的文件比较…',
     scope: '回退范围',
     scopes: { both: '文件和对话', files: '仅文件', conversation: '仅对话' },
