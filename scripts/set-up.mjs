@@ -1,0 +1,51 @@
+// Takes a fresh clone to a built app. It uses only Node, since nothing else is installed yet.
+import { spawnSync } from 'node:child_process'
+import { existsSync, lstatSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const root = dirname(dirname(fileURLToPath(import.meta.url)))
+
+/** Output goes to stderr, so that stdout is the app's alone. */
+function npm(line) {
+  // sqlite3 is compiled where no prebuilt binary can be fetched; JOBS lets that use every core.
+  const env = { JOBS: 'max', ...process.env }
+  const { status } = spawnSync(`npm ${line}`, { cwd: root, env, shell: true, stdio: ['ignore', 2, 2] })
+  if (status === 0) return
+  console.error(`Set-up stopped: "npm ${line}" failed, see above.`)
+  process.exit(1)
+}
+
+const packagesIn = (lockFile) => (existsSync(lockFile) ? JSON.parse(readFileSync(lockFile, 'utf8')).packages : {})
+
+/** npm lists what it installed in node_modules. A linked folder is somebody else's, and is never replaced. */
+export function needsInstall(project) {
+  const modules = join(project, 'node_modules')
+  if (lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink()) return false
+  const installed = packagesIn(join(modules, '.package-lock.json'))
+  return Object.entries(packagesIn(join(project, 'package-lock.json'))).some(
+    ([path, wanted]) => path !== '' && !wanted.optional && installed[path]?.version !== wanted.version,
+  )
+}
+
+const sqliteLoads = () =>
+  spawnSync(process.execPath, ['--require', 'sqlite3', '--eval', ''], { cwd: root }).status === 0
+
+export function setUp() {
+  const [major, minor] = process.versions.node.split('.').map(Number)
+  if (major < 20 || (major === 20 && minor < 19)) {
+    console.error(`Turnback needs Node 20.19 or later, and this is ${process.versions.node}.`)
+    process.exit(1)
+  }
+  if (needsInstall(root)) {
+    console.error('Installing dependencies. This happens once, and can take a few minutes…')
+    // Electron's tools warn that they want a newer Node, which building and serving do not need.
+    npm('ci --include=dev --no-audit --no-fund --loglevel=error')
+  }
+  if (!lstatSync(join(root, 'node_modules')).isSymbolicLink() && !sqliteLoads()) {
+    npm('rebuild sqlite3 --ignore-scripts=false')
+  }
+  npm('run --silent build')
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) setUp()

@@ -1,0 +1,53 @@
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { expect, it } from 'vitest'
+import { createSandbox } from '../src-main/testing/sandbox.ts'
+import { desktopObstacle, runElectron } from './electron.mjs'
+import { needsInstall } from './set-up.mjs'
+
+const lock = (packages) => JSON.stringify({ packages })
+
+it('installs when node_modules is missing or stale, but never through a link', () => {
+  const { root, workspace, write } = createSandbox()
+  const wanted = {
+    '': {},
+    'node_modules/a': { version: '2.0.0' },
+    'node_modules/b': { version: '1.0.0', optional: true },
+  }
+  write({ 'package-lock.json': lock(wanted) })
+  expect(needsInstall(workspace)).toBe(true)
+  write({ 'node_modules/.package-lock.json': lock({ 'node_modules/a': { version: '1.0.0' } }) })
+  expect(needsInstall(workspace)).toBe(true)
+  write({ 'node_modules/.package-lock.json': lock({ 'node_modules/a': { version: '2.0.0' } }) })
+  expect(needsInstall(workspace)).toBe(false)
+  write({ node_modules: null })
+  fs.symlinkSync(root, join(workspace, 'node_modules'))
+  expect(needsInstall(workspace)).toBe(false)
+})
+
+it('knows where no window can open', () => {
+  expect(desktopObstacle({ platform: 'linux', env: {}, uid: 1000 })).toContain('display')
+  expect(desktopObstacle({ platform: 'linux', env: { DISPLAY: ':0' }, uid: 0 })).toContain('root')
+  expect(desktopObstacle({ platform: 'darwin', env: { SSH_CONNECTION: 'x' }, uid: 501 })).toContain('SSH')
+  expect(desktopObstacle({ platform: 'linux', env: { WAYLAND_DISPLAY: 'w' }, uid: 1000 })).toBeUndefined()
+  expect(desktopObstacle({ platform: 'win32', env: {} })).toBeUndefined()
+})
+
+function projectWithElectron({ download = '', binary = 'exit 0' }) {
+  const { workspace, write } = createSandbox()
+  write({
+    'node_modules/electron/install.js': download,
+    'node_modules/electron/path.txt': 'electron',
+    'node_modules/electron/dist/electron': `#!/bin/sh\n${binary}\n`,
+  })
+  fs.chmodSync(join(workspace, 'node_modules/electron/dist/electron'), 0o755)
+  return workspace
+}
+
+it('gives up on a download that hangs or fails, and on an Electron that cannot start', async () => {
+  const obstacle = async (electron, timeout) => (await runElectron(projectWithElectron(electron), timeout)).obstacle
+  expect(await obstacle({ download: 'setInterval(() => {}, 1000)' }, 200)).toContain('too long')
+  expect(await obstacle({ download: 'process.exit(1)' })).toContain('failed')
+  expect(await obstacle({ binary: 'echo "libgtk is missing" >&2; exit 127' })).toContain('libgtk is missing')
+  expect(await runElectron(projectWithElectron({}))).toEqual({ exitCode: 0 })
+})
