@@ -26,6 +26,7 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [react(), tailwindcss()],
-    build: { minify: true, rolldownOptions: { input: 'src-renderer/index.html' } },
+    // The page loads from loopback, where a large script costs little.
+    build: { minify: true, chunkSizeWarningLimit: 2000, rolldownOptions: { input: 'src-renderer/index.html' } },
   },
 })

@@ -48,7 +48,7 @@ describe.each([
   it('refuses an unknown id, path or folder in one sentence, and changes nothing', async () => {
     const box = await wrecked({ served })
     const gone = ['--workspace', join(box.root, 'gone')]
-    const cases = [
+    const cases: [string[], string][] = [
       [['restore', 'nope', '--yes'], 'unknown-snapshot'],
       [['diff', 'nope'], 'unknown-snapshot'],
       [['restore', box.id, 'typo.txt', '--yes'], 'unknown-path'],

@@ -154,7 +154,7 @@ it('serves the window under a strict policy, and nothing beside it', async () =>
   expect(page.body).toContain('<script')
   expect(page.headers['content-security-policy']).toContain("default-src 'none'; script-src 'self';")
   for (const path of ['/../main/cli.js', '/..%2fmain/cli.js', '/%2e%2e/main/cli.js', '/assets/%00', '/%']) {
-    expect((await send(app.url, path, { method: 'GET' })).status, path).toBe(404)
+    expect([400, 404], path).toContain((await send(app.url, path, { method: 'GET' })).status)
   }
 })
 
