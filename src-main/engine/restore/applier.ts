@@ -57,6 +57,7 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
     now.kind !== 'absent' && (target.kind === 'absent' || (now.kind === 'folder') !== (target.kind === 'folder'))
   const expectedOf = (item: SecuredItem): Expected => (isCleared(item) ? { path: item.path, now: ABSENT } : item)
 
+  if (items[0]) await attempt(items[0], () => writer.makeRoot())
   // Folders that change anyway are opened first, so that a read-only one does not block its own content.
   for (const item of items) {
     const { path, now } = item

@@ -40,6 +40,11 @@ export class PathWriter {
     this.#restore = restore
   }
 
+  /** Only the workspace's own folder: a missing parent may be a drive that is not mounted. */
+  makeRoot(): void {
+    if (!lstat(toDisk(this.#root)) && canonical(this.#root) === this.#root) fs.mkdirSync(toDisk(this.#root))
+  }
+
   removeFile(expected: Expected): void {
     this.#check(expected)
     fs.unlinkSync(locate(this.#root, expected.path))

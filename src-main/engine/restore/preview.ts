@@ -46,7 +46,7 @@ export async function previewRestore(
   const look = async (
     forced: readonly string[],
   ): Promise<[Awaited<ReturnType<Tracker['scan']>>, Map<string, Difference>]> => {
-    const scan = await tracker.scan({ forced })
+    const scan = await tracker.scan({ forced, mayBeMissing: true })
     return [scan, await compare(db, tracker.id, view, scan, [...unknownThen, ...(scope.paths ?? [])])]
   }
 

@@ -41,7 +41,8 @@ export class Scanner {
 
   walk(request: ScanRequest): ReadJob[] {
     const stats = lstat(locate(this.#root, ''))
-    if (!stats?.isDirectory()) throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
+    if (stats ? !stats.isDirectory() : !request.mayBeMissing)
+      throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
     const top = GitRepository.topAround(this.#root)
     const repository = top === undefined ? undefined : this.#repositoryAt(top)
     const coverage = new Coverage(this.#root, request.rules, request.reserved, this.#ruleFiles, (at) =>

@@ -24,7 +24,7 @@ export interface TrackerContext {
   readonly onProgress: (workspace: number, done: number, total: number) => void
 }
 
-export interface ScanOptions extends Partial<Pick<ScanRequest, 'forced' | 'unlimited' | 'reread'>> {
+export interface ScanOptions extends Partial<Pick<ScanRequest, 'forced' | 'unlimited' | 'reread' | 'mayBeMissing'>> {
   /** Lets go of the rules of ignore files that are gone. */
   readonly dropMissingRules?: boolean
 }
@@ -100,7 +100,13 @@ export class Tracker {
     return loaded
   }
 
-  async #scan({ forced = [], unlimited = [], reread = [], dropMissingRules }: ScanOptions): Promise<ScanResult> {
+  async #scan({
+    forced = [],
+    unlimited = [],
+    reread = [],
+    mayBeMissing = false,
+    dropMissingRules,
+  }: ScanOptions): Promise<ScanResult> {
     const { store, workers, settings, onProgress } = this.#context
     const loaded = await this.#load()
     const { worker, latest } = loaded
@@ -113,6 +119,7 @@ export class Tracker {
       forced: [...new Set([...(await watchedPaths(store.db, this.id)), ...forced])],
       unlimited,
       reread,
+      mayBeMissing,
       damaged: [...store.content.damaged],
     })
     if (!walked.ok) throw new Refused(walked.refusal.code, walked.refusal.message, walked.refusal.paths)

@@ -39,6 +39,8 @@ export interface ScanRequest {
   readonly reread: readonly string[]
   /** Content to store again from any file that still has it. */
   readonly damaged: readonly string[]
+  /** Takes a deleted workspace for an empty one, so that a restore can bring it back. */
+  readonly mayBeMissing: boolean
 }
 
 export interface PendingRead extends ReadJob {
@@ -88,11 +90,11 @@ export class Walk {
     this.#damaged = new Set(request.damaged)
   }
 
-  run(outermost: FolderRules, stats: Stats): void {
+  run(outermost: FolderRules, stats: Stats | undefined): void {
     const folder = this.#tree.folder('')
     let names: readonly string[]
     try {
-      names = this.#list(folder, stats)
+      names = stats ? this.#list(folder, stats) : []
     } catch (error) {
       throw new Refused('missing-folder', `The folder ${this.#root} cannot be read (${errorCode(error)}).`)
     }
