@@ -101,7 +101,10 @@ export function buildRows(
     }
     spansOpen += opened[index] ?? 0
   })
-  return placed.sort(([a, first], [b, second]) => b - a || second.time - first.time).map(([, row]) => row)
+  return placed
+    .sort(([a, first], [b, second]) => a - b || first.time - second.time)
+    .map(([, row]) => row)
+    .reverse()
 }
 
 function lastAtOrBefore(snapshots: readonly StoredSnapshot[], time: number): number {

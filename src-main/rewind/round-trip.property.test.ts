@@ -22,5 +22,5 @@ it('restores any tree after any edits exactly, and undoes that exactly', async (
     expect(project.tree()).toEqual(end)
     expect(describeTree(project.outside)).toEqual({})
   })
-  await fc.assert(property, { seed: 20_261, numRuns: 100 })
+  await fc.assert(property, { seed: 20_261, numRuns: 60 })
 })

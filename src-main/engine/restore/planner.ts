@@ -20,7 +20,7 @@ export interface PlannerInput {
   readonly neverReason: (path: string, isFolder: boolean) => UnknownReason | undefined
   /** Folders that hold something that the scan did not record. */
   readonly crowded: ReadonlySet<string>
-  /** Paths that count as covered because Turnback itself wrote them. */
+  /** Paths that count as covered and in scope, because Turnback itself wrote them. */
   readonly written: ReadonlySet<string>
   /** Paths whose `before` is a pre-image from after the snapshot. */
   readonly laterPreImages: ReadonlySet<string>
@@ -90,7 +90,8 @@ export function planPaths(input: PlannerInput): PlannedPaths {
   const skipped = new Map<string, SkippedPath>()
   const refused = new Map<string, FailedPath>()
   for (const [path, difference] of differences) {
-    if ((chosen && !isWithin(path, chosen)) || isWithin(path, excluded)) continue
+    const isInScope = !chosen || isWithin(path, chosen) || input.written.has(path)
+    if (!isInScope || isWithin(path, excluded)) continue
     const decision = decide(path, difference, input)
     if (!decision) continue
     if ('item' in decision) items.set(path, decision.item)
