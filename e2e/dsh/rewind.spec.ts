@@ -26,9 +26,12 @@ test('first, failed and stopped turns can all be rewound', async ({ app, chat, m
   await expect.poll(app.turns).toMatchObject([
     { state: 'completed', prompt: longPrompt.slice(0, 300), gap: null },
     { state: 'failed', prompt: 'Fail', gap: null },
-    { state: 'stopped', prompt: 'Run on', gap: null },
+    { state: 'stopped', prompt: 'Run on', gap: null, after: expect.any(String) },
   ])
 
+  await chat.turn('After the stop')
+  await chat.rewind(4)
+  await expect(chat.composer).toHaveValue('After the stop')
   await chat.rewind(3)
   expect(machine.tree()).toEqual(beforeStopped)
   await expect(chat.composer).toHaveValue('Run on')
@@ -39,8 +42,8 @@ test('first, failed and stopped turns can all be rewound', async ({ app, chat, m
   expect(machine.tree()).toEqual(atStart)
   await expect(chat.composer).toHaveValue(longPrompt)
   await expect
-    .poll(async () => (await app.sessions()).map(({ title }) => title).sort())
-    .toEqual(['Shop work', '↶1 Shop work', '↶2 Shop work', '↶3 Shop work'])
+    .poll(async () => (await app.sessions()).map(({ title }) => title.split(' ')[0]).sort())
+    .toEqual(['Start', '↶1', '↶2', '↶3', '↶4'])
 })
 
 test('the preview marks special paths, and only what is ticked changes', async ({ chat, machine, page }) => {

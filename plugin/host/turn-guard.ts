@@ -25,6 +25,7 @@ interface GuardedTurn {
   protection: Protection
   /** The app failed to answer during this turn, so nothing more of the turn waits for it. */
   stalled: boolean
+  ended?: true
   /** Only a path's first request is ever sent: by the second, the file holds the agent's work. */
   readonly preImages: Map<string, Promise<void>>
   /** Its start or its end, while that is on its way to the app. */
@@ -77,7 +78,10 @@ export class TurnGuard {
     notes.markUnsent(session)
     const guarded = this.#newest.get(session)
     // The closing snapshot is taken now or never: sent later, it would show work that is not this turn's.
-    if (guarded?.turn !== turn || !hasSnapshot(guarded) || guarded.stalled) return background.start(sync(session))
+    if (guarded?.turn !== turn || !hasSnapshot(guarded) || guarded.stalled || guarded.ended) {
+      return background.start(sync(session))
+    }
+    guarded.ended = true
     const { deadline, signal } = this.#wait()
     void this.#report(guarded, link.call('turns/end', { session, turn, outcome, deadline }, signal))
   }

@@ -29,7 +29,8 @@ export interface TurnEnd {
   readonly outcome: Outcome
 }
 
-const logOf = (session: LiveSession): SessionLog => ({
+const logOf = (session: LiveSession, working: boolean): SessionLog => ({
+  working,
   header: session.header,
   events: session.snapshotEvents?.() ?? session.events ?? [],
   inherited: session.inheritedEventCount ?? session.header.seedLength ?? 0,
@@ -69,7 +70,7 @@ export class Dsh {
           const { agent, messages, turn, step, signal } = payload
           const { header } = agent.session
           if (isSubagent(header)) return
-          const log = (): SessionLog => logOf(agent.session)
+          const log = (): SessionLog => logOf(agent.session, true)
           await hook({ log, session: header.id, turn, step, ...describeMessages(messages), stop: signal })
         })
         return next()
@@ -97,7 +98,7 @@ export class Dsh {
     }
   }
 
-  /** Subagents are left out of both. */
+  /** Subagents are left out of both. A turn's end may be announced twice. */
   onSessionChange(listeners: { turnEnded(end: TurnEnd): void; renamed(session: string): void }): void {
     this.#ctx.on('session/event', (session, event) => {
       if (event.type !== 'turn/end' && event.type !== 'session/title') return
@@ -106,6 +107,16 @@ export class Dsh {
         if (isSubagent(header)) return
         if (event.type === 'session/title') listeners.renamed(header.id)
         else listeners.turnEnded({ session: header.id, turn: turnOf(event), outcome: outcomeOf(event) })
+      })
+    })
+    // Where DSH fails to log a turn's end, the agent coming to rest is the only sign of it.
+    this.#ctx.on('agent/status', ({ agent, status }) => {
+      void this.#contain(() => {
+        if (status !== 'idle' || isSubagent(agent.session.header)) return
+        const { header, events } = logOf(agent.session, false)
+        const last = events.findLast(({ type }) => type === 'turn/start' || type === 'turn/end')
+        if (last?.type === 'turn/start')
+          listeners.turnEnded({ session: header.id, turn: turnOf(last), outcome: 'stopped' })
       })
     })
   }
@@ -140,7 +151,7 @@ export class Dsh {
   }
 
   workingSessions(): SessionHeader[] {
-    return this.liveSessions().filter(({ id }) => this.#service('agents').get(id)?.status === 'running')
+    return this.liveSessions().filter(({ id }) => this.#isWorking(id))
   }
 
   /** A new session is live before it is stored. */
@@ -152,11 +163,11 @@ export class Dsh {
   /** Never starts an agent. */
   async read(id: string): Promise<SessionLog> {
     const live = this.#service('sessions').get(id)
-    if (live) return logOf(live)
+    if (live) return logOf(live, this.#isWorking(id))
     const stored = await this.#service('sessionPersistence').inspect?.(id)
     if (!stored) throw new Error('This version of DSH does not let Turnback read a session that is not open.')
     const { meta, events, inheritedEventCount } = stored
-    return { header: meta, events, inherited: inheritedEventCount ?? meta.seedLength ?? 0 }
+    return { header: meta, events, inherited: inheritedEventCount ?? meta.seedLength ?? 0, working: false }
   }
 
   canBranch(): boolean {
@@ -186,6 +197,10 @@ export class Dsh {
     const request = { rpcId: randomUUID(), payload }
     const { result } = await this.#service('apiProxy').sessions[method](request, new AbortController().signal)
     if (!result.ok) throw new Error(result.error.message)
+  }
+
+  #isWorking(id: string): boolean {
+    return this.#service('agents').get(id)?.status === 'running'
   }
 
   async #topSession(header: SessionHeader): Promise<string> {

@@ -9,10 +9,11 @@ const splice = (change) => ['agent/inbox/spliced', { target: 'next-turn', start:
 const queued = (text, at = 0) => splice({ start: at, inserted: [message('user', text)] })
 const taken = splice({ removedCount: 1 })
 
-const logOf = (rows, { inherited = 0, parentSession } = {}) => ({
+const logOf = (rows, { inherited = 0, parentSession, working = true } = {}) => ({
   header: { id: 'session', createdAt: 0, parentSession },
   events: rows.map(([type, data], seq) => ({ type, data, seq, time: seq })),
   inherited,
+  working,
 })
 
 it('labels a turn with its first real prompt, never with injected context', () => {
@@ -24,6 +25,12 @@ it('names a turn without a prompt for what started it', () => {
   const [turn] = turnsOf(logOf([start(1), said('subagent-settled', 'done'), said('plugin', 'context')]))
   expect(turn).toMatchObject({ prompt: '', trigger: 'subagent-settled' })
   expect(turn.outcome).toBeUndefined()
+})
+
+it('counts a turn with no logged end as stopped once its agent has moved on', () => {
+  const outcomes = (working) => turnsOf(logOf([start(1), start(2)], { working })).map(({ outcome }) => outcome)
+  expect(outcomes(true)).toEqual(['stopped', undefined])
+  expect(outcomes(false)).toEqual(['stopped', 'stopped'])
 })
 
 it('finds the prompt of a turn that was stopped before it became a message', () => {

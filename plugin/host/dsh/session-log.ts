@@ -9,6 +9,8 @@ export interface SessionLog {
   readonly events: readonly LogEvent[]
   /** How many of the events came from its parent. */
   readonly inherited: number
+  /** Whether its agent is running now. */
+  readonly working: boolean
 }
 
 export interface LoggedTurn {
@@ -53,7 +55,8 @@ export function describeMessages(messages: readonly Message[]): Pick<LoggedTurn,
   return { prompt: texts?.join('') ?? '', trigger: (typed ?? messages[0])?.source.kind ?? 'unknown' }
 }
 
-export function turnsOf({ events, inherited }: SessionLog): LoggedTurn[] {
+/** DSH logs no end for a turn that is stopped before the model begins to answer, so a missing end can mean that. */
+export function turnsOf({ events, inherited, working }: SessionLog): LoggedTurn[] {
   const turns: { start: LogEvent; messages: Message[]; end?: LogEvent }[] = []
   const inbox: Record<string, Message[]> = {}
   for (const event of events) {
@@ -69,11 +72,11 @@ export function turnsOf({ events, inherited }: SessionLog): LoggedTurn[] {
       if (outcome === undefined && inserted.length === 0) open?.messages.push(...removed)
     }
   }
-  return turns.map(({ start, messages, end }) => ({
+  return turns.map(({ start, messages, end }, index) => ({
     turn: turnOf(start),
     startedAt: start.time,
     ...describeMessages(messages),
-    ...(end && { outcome: outcomeOf(end) }),
+    outcome: end ? outcomeOf(end) : working && index === turns.length - 1 ? undefined : 'stopped',
     inherited: start.seq < inherited,
   }))
 }

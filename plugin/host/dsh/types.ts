@@ -87,5 +87,6 @@ export interface HostContext {
     hook: (target: unknown, call: ToolCall | undefined, next: Next) => unknown,
     options: { prepend: true },
   ): unknown
+  on(event: 'agent/status', listener: (change: { agent: Agent; status: string }) => unknown): unknown
   on(event: 'session/event', listener: (session: LiveSession, event: LogEvent) => unknown): unknown
 }
