@@ -1,0 +1,60 @@
+// The built app, driven over HTTP as the plugin drives it.
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { bytesOnDisk } from './trees.mjs'
+
+const CLI = join(import.meta.dirname, '../out/main/cli.js')
+
+export async function startTurnback(workspace, dataFolder) {
+  const env = { ...process.env, TURNBACK_HOME: dataFolder, DSH_HOME: join(dataFolder, 'no-dsh') }
+  const child = spawn(process.execPath, [CLI, 'serve', '--background', '--port', '0'], {
+    env,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  })
+  const exited = once(child, 'exit')
+  const kill = () => child.kill()
+  process.once('exit', kill)
+  const linkFile = join(dataFolder, 'link.json')
+  while (!fs.existsSync(linkFile)) {
+    if (child.exitCode !== null) throw new Error('turnback serve did not start')
+    await sleep(20)
+  }
+  const { url, token } = JSON.parse(fs.readFileSync(linkFile, 'utf8'))
+
+  async function call(route, input) {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
+    const reply = await (
+      await fetch(`${url}/v1/${route}`, { method: 'POST', headers, body: JSON.stringify(input) })
+    ).json()
+    if (!reply.ok) throw new Error(`${route}: ${reply.refusal.message}`)
+    return reply.value
+  }
+  await call('app/status', {})
+  const memory = (field) =>
+    1024 * Number(fs.readFileSync(`/proc/${child.pid}/status`, 'utf8').match(`${field}:\\s*(\\d+)`)[1])
+
+  return {
+    call,
+    pid: child.pid,
+    command: (...args) =>
+      JSON.parse(execFileSync(process.execPath, [CLI, ...args, '--json'], { cwd: workspace, env, encoding: 'utf8' })),
+    capture: async () => (await call('capture', { workspace })).id,
+    async restore(snapshot) {
+      const plan = await call('plans/restore', { workspace, snapshot })
+      const { restored, failed } = await call('plans/apply', { plan: plan.id })
+      if (failed.length > 0) throw new Error(`restore failed: ${JSON.stringify(failed[0])}`)
+      return restored.length
+    },
+    size: () => bytesOnDisk(join(dataFolder, 'store')),
+    memory: () => memory('VmRSS'),
+    peakMemory: () => memory('VmHWM'),
+    async stop() {
+      process.off('exit', kill)
+      kill()
+      await exited
+    },
+  }
+}
