@@ -38,7 +38,7 @@ test.describe('after a turn that wrecked the project', () => {
     expect(await project.read('cart.js')).toBe('sound cart\n')
     expect(await project.read('notes.md')).toBe('my notes\n')
     expect(await project.read('junk')).toBeNull()
-    await expect(timelineRow(page, 'Rescue snapshot kept')).toBeVisible()
+    await expect(timelineRow(page, 'Rescue snapshot kept')).toContainText('Restored files')
 
     await page.reload()
     await page.getByRole('region', { name: 'Last write' }).getByRole('button', { name: 'Undo' }).click()

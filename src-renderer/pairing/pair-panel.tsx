@@ -68,7 +68,9 @@ function Outcome({ result: { profiles, missing, manualSteps } }: { readonly resu
       {manualSteps.length > 0 && (
         <div role="group" aria-label={t.manualSteps} className="flex flex-col gap-1.5">
           <p>{t.manual}</p>
-          <Copyable text={manualSteps.join('\n')} />
+          {manualSteps.map((step) => (
+            <Copyable key={step} text={step} />
+          ))}
         </div>
       )}
     </>

@@ -11,7 +11,7 @@ export const useStrings = defineStrings(
     installed: (profiles: string): string => `The plugin is installed in: ${profiles}.`,
     notInstalled: (profile: string): string => `The plugin could not be installed in ${profile}.`,
     missing: (programs: string): string => `Not found on PATH: ${programs}.`,
-    manual: 'To finish, run this in a terminal, then restart DSH:',
+    manual: 'To finish, run these lines in a terminal, then restart DSH:',
     manualSteps: 'Manual steps',
     code: 'Pairing code',
     codeHelp: (time: string): string =>

@@ -27,7 +27,7 @@ export const useStrings = defineStrings(
     leftOut: 'Left out',
     files: 'Files to change',
     tickAll: 'All files in the workspace',
-    ticked: (ticked: number, all: number): string => `${ticked} of ${plural(all, 'change')}`,
+    ticked: (ticked: number, all: number): string => `${ticked.toLocaleString('en')} of ${plural(all, 'change')}`,
     effects: { added: 'Bring back', deleted: 'Delete', modified: 'Restore' },
     outside: 'Outside',
     outsideHelp: 'Outside the workspace. It is changed only if you tick it.',
@@ -54,7 +54,7 @@ export const useStrings = defineStrings(
     stop: 'Stop',
     incomplete: (count: number): string => `${plural(count, 'path')} could not be restored`,
     incompleteHelp: (restored: number, deleted: number): string =>
-      `The rest is done: ${restored} restored, ${deleted} deleted.`,
+      `The rest is done: ${restored.toLocaleString('en')} restored, ${deleted.toLocaleString('en')} deleted.`,
     failed: 'Failed paths',
     retry: 'Retry',
     done: 'Done',

@@ -32,11 +32,11 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
   return (
     <div className="flex h-full flex-col">
       <Group className="min-h-0 flex-1" defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
-        <Panel id="sidebar" defaultSize={236} minSize={160} maxSize={420}>
+        <Panel id="sidebar" defaultSize={236} minSize={160} maxSize={420} groupResizeBehavior="preserve-pixel-size">
           <Sidebar workspaces={workspaces} workspace={workspace} currentSession={timeline.data?.currentSession} />
         </Panel>
         <Divider label={t.resizeSidebar} />
-        <Panel id="timeline" defaultSize={380} minSize={280}>
+        <Panel id="timeline" defaultSize={380} minSize={280} groupResizeBehavior="preserve-pixel-size">
           <TimelinePane key={workspace.id} workspace={workspace} timeline={timeline} selected={row?.id} />
         </Panel>
         <Divider label={t.resizeTimeline} />

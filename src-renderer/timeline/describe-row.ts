@@ -11,7 +11,7 @@ export interface RowDescription {
 }
 
 export const describeRestore = ({ kind, rewound }: RestoreRecord, t: TimelineStrings): string =>
-  kind === 'rewind' && rewound ? t.rewoundTo(rewound.turn) : t.restores[kind]
+  kind === 'undo' ? t.undid : rewound ? t.rewoundTo(rewound.turn) : t.restored
 
 export function describeRow(row: TimelineRow, t: TimelineStrings): RowDescription {
   switch (row.kind) {

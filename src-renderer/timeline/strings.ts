@@ -1,5 +1,4 @@
 import type { TurnState } from '../../src-main/contract/history.ts'
-import type { RestoreKind } from '../../src-main/contract/plan.ts'
 import { defineStrings, plural } from '../i18n/language.ts'
 
 export const useStrings = defineStrings(
@@ -34,10 +33,8 @@ export const useStrings = defineStrings(
     baselineTitle: 'Protection started',
     between: 'Changes between turns',
     betweenKind: 'No protected turn was running',
-    restores: { restore: 'Restored files', rewind: 'Rewound', undo: 'Undid a restore' } satisfies Record<
-      RestoreKind,
-      string
-    >,
+    restored: 'Restored files',
+    undid: 'Undid a restore',
     rewoundTo: (turn: number): string => `Rewound to before turn ${turn}`,
     rescued: 'Rescue snapshot kept',
     conversationOnly: 'Conversation only',
@@ -69,7 +66,8 @@ export const useStrings = defineStrings(
     baselineTitle: '开始保护',
     between: '轮次之间的改动',
     betweenKind: '当时没有受保护的轮次在运行',
-    restores: { restore: '已恢复文件', rewind: '已回退', undo: '已撤销恢复' },
+    restored: '已恢复文件',
+    undid: '已撤销恢复',
     rewoundTo: (turn) => `已回退到第 ${turn} 轮之前`,
     rescued: '已保留救援快照',
     conversationOnly: '仅对话',

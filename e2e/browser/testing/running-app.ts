@@ -1,9 +1,8 @@
-import { execFile, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { promisify } from 'node:util'
 
 const CLI = fileURLToPath(new URL('../../../out/main/cli.js', import.meta.url))
 const SIGNED_IN = /http:\/\/\S+#code=[\w-]+/
@@ -13,7 +12,7 @@ export async function startApp(scratch, port = 0) {
   const home = join(scratch, 'data')
   const dshHome = join(scratch, 'dsh')
   // With nothing on PATH, pairing can never reach a DSH that is installed on this machine.
-  const env = { ...process.env, TURNBACK_HOME: home, DSH_HOME: dshHome, PATH: '' }
+  const env = { ...process.env, TURNBACK_HOME: home, DSH_HOME: dshHome, TMPDIR: scratch, PATH: '' }
   const child = spawn(process.execPath, [CLI, 'serve', '--port', String(port)], { env })
   const exited = once(child, 'exit')
   const address = await new Promise<string>((resolve, reject) => {
@@ -44,9 +43,6 @@ export async function startApp(scratch, port = 0) {
       const reply = await response.json()
       if (!reply.ok) throw new Error(`${name}: ${reply.refusal.code}: ${reply.refusal.message}`)
       return reply.value
-    },
-    async command(...args) {
-      return (await promisify(execFile)(process.execPath, [CLI, ...args], { env })).stdout
     },
     async stop() {
       child.kill()
