@@ -146,7 +146,8 @@ test('a turn during which DSH was killed keeps its snapshot and ends as interrup
   await thinking.reached
   await chat.restart(undefined, 'SIGKILL')
   await expect.poll(app.turns).toMatchObject([{ state: 'interrupted', gap: null }])
-  await chat.openSession('Shop work')
+  // DSH had not stored the title for its sidebar yet, so it lists the session under the folder's name.
+  await chat.openSession('shop')
   await chat.rewind(1)
   expect(machine.read('a.txt')).toBe('one\n')
 })
