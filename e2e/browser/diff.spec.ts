@@ -88,13 +88,16 @@ test('a 50,000-line diff keeps all 500 hunks, and its sides stay level', async (
   for (const name of ['Previous change', 'Fold unchanged lines', 'Previous change', 'Wrap lines', 'Wrap lines']) {
     await button(view, name).click()
     await expect.poll(() => misalignment(page), name).toBe(0)
+    await expect(view.getByText(/^value49[89]\d\d$/).first()).toBeAttached()
   }
   for (const side of ['Before', 'After']) {
     const scroller = view.getByRole('textbox', { name: side }).locator('..')
-    const top = await scroller.evaluate((node) => node.scrollTop)
+    const firstDrawn = async () => Number(/\d+/.exec(await scroller.locator('.cm-line').first().innerText())?.[0])
+    const from = await firstDrawn()
     await scroller.hover()
     await page.mouse.wheel(0, -5000)
-    await expect.poll(() => scroller.evaluate((node) => node.scrollTop)).toBeLessThan(top - 3000)
+    await expect.poll(async () => from - (await firstDrawn()), side).toBeGreaterThan(100)
+    expect(from - (await firstDrawn())).toBeLessThan(500)
     await expect.poll(() => misalignment(page), side).toBe(0)
   }
 })

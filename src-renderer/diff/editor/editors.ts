@@ -87,11 +87,11 @@ export class Editors {
   }
 
   setWrap(wrap: boolean): void {
-    this.#dispatch(this.#wrapping.reconfigure(wrap ? EditorView.lineWrapping : []))
+    this.#reflow(this.#wrapping.reconfigure(wrap ? EditorView.lineWrapping : []))
   }
 
   setFold(fold: boolean): void {
-    this.#dispatch(setFolding.of(fold))
+    this.#reflow(setFolding.of(fold))
   }
 
   focus(): void {
@@ -161,6 +161,15 @@ export class Editors {
     const pane = this.#paneOf(hunk)
     const view = this.#views[pane]!
     return { view, position: view.state.doc.line(this.#panes[pane]!.hunks[hunk]!.start + 1).from }
+  }
+
+  /** Changes the height of every row, and keeps the top one in place. */
+  #reflow(effect: StateEffect<unknown>): void {
+    const view = this.#views.at(-1)!
+    const { from } = view.lineBlockAtHeight(view.scrollDOM.scrollTop)
+    this.#sideBySide?.lead(1)
+    this.#dispatch(effect)
+    view.dispatch({ effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: 0 }) })
   }
 
   #dispatch(effects: StateEffect<unknown>): void {

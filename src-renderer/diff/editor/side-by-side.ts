@@ -16,6 +16,8 @@ import { element } from './changes.ts'
 
 /** As in the style sheet. */
 const ROW_HEIGHT = 20
+/** An editor scrolls itself as it measures lines. Following that would cut short the user's scroll of the other. */
+const REST_MS = 500
 
 /** Makes the shorter side of a hunk as tall as the other. */
 class Filler extends WidgetType {
@@ -81,6 +83,7 @@ export class SideBySide {
   readonly #fillerHeights: number[][]
   /** The pane that the other follows. */
   #leader = 1
+  #ledAt = 0
   #frame: number | undefined
   /** Where the follower was last put, to tell that from the user scrolling it. */
   #placed = { top: 0, left: 0 }
@@ -116,21 +119,24 @@ export class SideBySide {
 
   attach(views: readonly EditorView[]): void {
     this.#views.push(...views)
-    views.forEach(({ scrollDOM }, pane) =>
+    views.forEach(({ scrollDOM }, pane) => {
+      for (const type of ['wheel', 'pointerdown', 'keydown']) {
+        scrollDOM.addEventListener(type, () => this.lead(pane), { passive: true })
+      }
       scrollDOM.addEventListener('scroll', () => {
+        // Anything else that moves the follower, such as a screen reader, takes the lead once the leader rests.
         const { top, left } = this.#placed
-        if (pane !== this.#leader && scrollDOM.scrollTop === top && scrollDOM.scrollLeft === left) return
-        this.#leader = pane
-        this.#follow()
-      }),
-    )
+        const moved = scrollDOM.scrollTop !== top || scrollDOM.scrollLeft !== left
+        if (pane === this.#leader || (moved && performance.now() - this.#ledAt > REST_MS)) this.lead(pane)
+        if (pane === this.#leader || moved) this.#follow()
+      })
+    })
   }
 
   /** Call it before scrolling a pane from code. */
   lead(pane: number): void {
     this.#leader = pane
-    const { scrollTop, scrollLeft } = this.#views[1 - pane]!.scrollDOM
-    this.#placed = { top: scrollTop, left: scrollLeft }
+    this.#ledAt = performance.now()
   }
 
   #resizeFillers(): void {
@@ -169,6 +175,6 @@ export class SideBySide {
     while (row >= 0 && rows[row]![side] === undefined) row--
     const offset = row < 0 ? 0 : blockOf(follower, rows[row]![side]! - 1).top - blockOf(leader, row).top
     follower.scrollDOM.scrollTo(scrollLeft, scrollTop + offset)
-    this.lead(this.#leader)
+    this.#placed = { top: follower.scrollDOM.scrollTop, left: follower.scrollDOM.scrollLeft }
   }
 }
