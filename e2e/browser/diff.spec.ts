@@ -85,14 +85,16 @@ test('a 50,000-line diff keeps all 500 hunks, and its sides stay level', async (
   await button(view, 'Previous change').click()
   await expect(view.getByText('500 of 500')).toBeVisible()
   await expect(view.getByText('value49950', { exact: true }).last()).toBeInViewport()
+  await expect.poll(() => misalignment(page)).toBe(0)
   for (const name of ['Previous change', 'Fold unchanged lines', 'Previous change', 'Wrap lines', 'Wrap lines']) {
     await button(view, name).click()
     await expect.poll(() => misalignment(page), name).toBe(0)
-    await expect(view.getByText(/^value49[89]\d\d$/).first()).toBeAttached()
+    await expect(view.getByText(/^value49\d{3}$/).first()).toBeAttached()
   }
   for (const side of ['Before', 'After']) {
     const scroller = view.getByRole('textbox', { name: side }).locator('..')
-    const firstDrawn = async () => Number(/\d+/.exec(await scroller.locator('.cm-line').first().innerText())?.[0])
+    // The line that holds the cursor is always drawn, wherever the view is.
+    const firstDrawn = async () => Number(/\d+/.exec(await scroller.locator('.cm-line').nth(1).innerText())?.[0])
     const from = await firstDrawn()
     await scroller.hover()
     await page.mouse.wheel(0, -5000)

@@ -112,6 +112,7 @@ export class SideBySide {
         this.#frame ??= requestAnimationFrame(() => {
           this.#frame = undefined
           this.#resizeFillers()
+          this.#follow()
         })
       }),
     ]
@@ -121,7 +122,8 @@ export class SideBySide {
     this.#views.push(...views)
     views.forEach(({ scrollDOM }, pane) => {
       for (const type of ['wheel', 'pointerdown', 'keydown']) {
-        scrollDOM.addEventListener(type, () => this.lead(pane), { passive: true })
+        // A passive listener may hear of the wheel only after its scroll has been undone.
+        scrollDOM.addEventListener(type, () => this.lead(pane), { passive: false })
       }
       scrollDOM.addEventListener('scroll', () => {
         // Anything else that moves the follower, such as a screen reader, takes the lead once the leader rests.
