@@ -1,5 +1,5 @@
 import { CaseSensitive, ChevronDown, ChevronUp, X } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, type Ref, useDeferredValue, useEffect, useMemo, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useMemo, useState } from 'react'
 import { IconButton } from '../ui/button.tsx'
 import type { Editors } from './editor/editors.ts'
 import { findMatches, type Match, MAX_MATCHES } from './matches.ts'
@@ -17,8 +17,7 @@ export function FindBar({ panes, editors, inputRef, onClose }: FindBarProps): Re
   const t = useStrings()
   const [query, setQuery] = useState('')
   const [matchCase, setMatchCase] = useState(false)
-  const sought = useDeferredValue(query)
-  const matches = useMemo(() => findMatches(panes, sought, matchCase), [panes, sought, matchCase])
+  const matches = useMemo(() => findMatches(panes, query, matchCase), [panes, query, matchCase])
   const [chosen, setChosen] = useState<Match>()
   const at = Math.max(chosen ? matches.indexOf(chosen) : 0, 0)
   const step = (by: number): void => setChosen(matches.at((at + by) % matches.length))
@@ -61,7 +60,7 @@ export function FindBar({ panes, editors, inputRef, onClose }: FindBarProps): Re
       <IconButton icon={ChevronUp} label={t.previousMatch} disabled={matches.length === 0} onClick={() => step(-1)} />
       <IconButton icon={ChevronDown} label={t.nextMatch} disabled={matches.length === 0} onClick={() => step(1)} />
       <span role="status" className="flex-1 px-1.5 text-xs whitespace-nowrap text-muted tabular-nums">
-        {matches.length > 0 ? count : sought && t.noMatches}
+        {matches.length > 0 ? count : query && t.noMatches}
       </span>
       <IconButton icon={X} label={t.closeFind} onClick={onClose} />
     </div>
