@@ -139,6 +139,7 @@ test('a turn during which DSH was killed keeps its snapshot and ends as interrup
   app,
   chat,
   machine,
+  page,
 }) => {
   await chat.start()
   const thinking = hold()
@@ -146,8 +147,8 @@ test('a turn during which DSH was killed keeps its snapshot and ends as interrup
   await thinking.reached
   await chat.restart(undefined, 'SIGKILL')
   await expect.poll(app.turns).toMatchObject([{ state: 'interrupted', gap: null }])
-  // DSH had not stored the title for its sidebar yet, so it lists the session under the folder's name.
-  await chat.openSession('shop')
+  // After a kill DSH may list the session without its title.
+  await page.locator('[role=treeitem]:not([aria-expanded])').filter({ hasNotText: 'New Session' }).click()
   await chat.rewind(1)
   expect(machine.read('a.txt')).toBe('one\n')
 })
