@@ -3,7 +3,7 @@ import { desktopObstacle, runElectron } from './electron.mjs'
 import { root, setUp } from './set-up.mjs'
 
 async function serve() {
-  // In this process, so that whatever stops `npm start` stops the app.
+  // In this process, so that there is no child to pass signals on to.
   process.argv.splice(2, 0, 'serve')
   await import('../out/main/cli.js')
 }
