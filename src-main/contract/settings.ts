@@ -11,6 +11,8 @@ export const settingsSchema = z.object({
     .int()
     .positive()
     .default(100 * MIB),
+  /** Checks every path at each snapshot, and does without Linux's change notices. */
+  alwaysWalk: z.boolean().default(false),
   /** How long a turn waits for its snapshot before it goes on unprotected. */
   turnWaitMs: z.int().min(100).max(600_000).default(15_000),
 })

@@ -33,7 +33,8 @@ export async function capture(
   tracker: Tracker,
   { kind, label, deadline = Infinity, record }: CaptureOptions,
 ): Promise<Captured | undefined> {
-  const { seq, readAt } = await tracker.scan()
+  // Nobody waits for a turn's end, so that is when a full walk finds what raised no event.
+  const { seq, readAt } = await tracker.scan({ isQuick: kind !== 'turn-end' })
   if (readAt > deadline) return undefined
   const id = await engine.db.write(async (transaction) => {
     const snapshot = await insertSnapshot(transaction, tracker.id, seq, kind, label)

@@ -18,7 +18,7 @@ export class Changes {
 
   /** Looking at `NOW` scans the files, and adds no snapshot. */
   async viewOf(tracker: Tracker, point: string): Promise<View> {
-    if (point === NOW) return tracker.exclusive(() => tracker.scan({ mayBeMissing: true }))
+    if (point === NOW) return tracker.exclusive(() => tracker.scan({ mayBeMissing: true, isQuick: true }))
     const snapshot = await getSnapshot(this.#engine.db, tracker.id, point)
     return { seq: snapshot.seq, preImages: await ownPreImages(this.#engine.db, snapshot) }
   }

@@ -32,7 +32,7 @@ export async function savePreImage(
   }
 
   await tracker.exclusive(async () => {
-    const { seq, readAt } = await tracker.scan({ forced: [path], unlimited: [path] })
+    const { seq, readAt } = await tracker.scan({ forced: [path], unlimited: [path], isQuick: true })
     const now = await lookUp(db, tracker.id, { seq }, [path])
     const state = now.get(path)
     if (!state || isNever(state)) return

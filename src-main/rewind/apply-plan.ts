@@ -180,7 +180,8 @@ async function complete(
 ): Promise<void> {
   const changed = [...applied.restored, ...applied.deleted]
   // This snapshot only bounds the restore's diff, so its failure must not fail a restore that has happened.
-  const scan = current === undefined ? undefined : await tracker.scan({ forced: preview?.forced }).catch(onError)
+  const scan =
+    current === undefined ? undefined : await tracker.scan({ forced: preview?.forced, isQuick: true }).catch(onError)
   await engine.db.write(async (transaction) => {
     await markDone(
       transaction,

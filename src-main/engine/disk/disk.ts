@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path'
 import { isOutside } from '../../contract/paths.ts'
 import { bytesToName, hasRawBytes, nameToBytes } from './names.ts'
 
-export type { Stats } from 'node:fs'
+export type { FSWatcher, Stats } from 'node:fs'
 export type { FileHandle } from 'node:fs/promises'
 
 /** Electron's own `fs` shows `.asar` files as folders. */

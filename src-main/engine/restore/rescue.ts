@@ -34,7 +34,8 @@ export async function takeRescue(
   items: readonly PlanItem[],
 ): Promise<Rescue> {
   const paths = items.map(({ path }) => path)
-  const options = { forced: preview.forced, reread: paths, mayBeMissing: true }
+  // The preview walked every path, and those that will change are read again whatever the watcher says.
+  const options = { forced: preview.forced, reread: paths, mayBeMissing: true, isQuick: true }
   let scan = await tracker.scan(options)
   if (!sameRules(scan.rules, preview.rules)) throw stale('The ignore rules changed since the preview', [])
   let states = await lookUp(store.db, tracker.id, scan, paths)

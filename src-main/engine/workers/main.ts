@@ -19,9 +19,9 @@ const calls = {
   load(root: string, rowsJson: string): void {
     scanner = new Scanner(root, rowsJson)
   },
-  walk(request: ScanRequest): Reply<ReadJob[]> {
+  async walk(request: ScanRequest): Promise<Reply<ReadJob[]>> {
     try {
-      return { ok: true, value: scanner.walk(request) }
+      return { ok: true, value: await scanner.walk(request) }
     } catch (error) {
       if (error instanceof Refused) return { ok: false, refusal: error.refusal }
       throw error

@@ -58,10 +58,10 @@ export class Coverage {
   }
 
   /** The rules that the workspace's own folder starts from. */
-  outermost(repository: GitRepository | undefined): FolderRules {
+  outermost(repository: GitRepository | undefined, ...otherInputs: unknown[]): FolderRules {
     const { excludes, excludeExtensions } = this.exclusions.rules
     return {
-      key: keyOf(excludes, excludeExtensions, [...this.#reserved]),
+      key: keyOf(excludes, excludeExtensions, [...this.#reserved], ...otherInputs),
       gitIgnores: [],
       isGitIgnored: false,
       isScanned: true,
@@ -87,7 +87,7 @@ export class Coverage {
     // A nested repository does not inherit the outer one's ignore rules.
     const inherited = isRepository ? [] : outer.gitIgnores
     return {
-      key: keyOf(outer.key, folder, isRepository, isGitIgnored, ownText, gitText),
+      key: keyOf(outer.key, folder, isRepository, isGitIgnored, isScanned, ownText, gitText),
       gitIgnores: gitText ? [{ folder, matcher: once(() => matcherOf(gitText)) }, ...inherited] : inherited,
       isGitIgnored,
       isScanned,

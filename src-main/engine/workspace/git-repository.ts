@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path'
 import { nameOf, parentOf } from '../../contract/paths.ts'
-import { fs, listNames, toDisk, workspacePathOf } from '../disk/disk.ts'
+import { fs, listNames, type Stats, toDisk, workspacePathOf } from '../disk/disk.ts'
 import { bytesToName } from '../disk/names.ts'
 import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
 import { parseGitIndex } from './git-index.ts'
@@ -58,10 +58,16 @@ export class GitRepository {
     }
   }
 
+  /** Since `tracked` last read it. */
+  hasIndexChanged(): boolean {
+    const stats = this.#indexStats()
+    return stats ? !matchesStamp(this.#indexStamp, stats) : this.#tracked.size > 0
+  }
+
   tracked(): NamesByFolder {
     const { own, common } = this.#folders()
     const readAt = Date.now()
-    const stats = orNothing(() => fs.statSync(toDisk(join(own, 'index'))))
+    const stats = this.#indexStats()
     if (stats && matchesStamp(this.#indexStamp, stats)) return this.#tracked
     const hashBytes = /objectformat\s*=\s*sha256/i.test(readText(join(common, 'config')) ?? '') ? 32 : 20
     // A split index keeps most entries in a shared file. An outdated one only adds paths.
@@ -87,6 +93,10 @@ export class GitRepository {
         .find((line) => line.endsWith(` ${ref}`))
     const line = ref ? (readText(join(common, ref)) ?? packed()) : head
     return line?.match(/^[0-9a-f]{40,64}/)?.[0] ?? null
+  }
+
+  #indexStats(): Stats | undefined {
+    return orNothing(() => fs.statSync(toDisk(join(this.#folders().own, 'index'))))
   }
 
   /** In a worktree or submodule `.git` is a file that names the real folder. */

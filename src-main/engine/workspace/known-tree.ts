@@ -42,9 +42,10 @@ export const pathIn = (folder: KnownFolder, name: string): string =>
 /** The newest version of every path, held in memory, and the changes to it that the index does not have yet. */
 export class KnownTree {
   readonly #folders = new Map<string, KnownFolder>()
-  #closed: string[] = []
-  #opened: VersionRow[] = []
-  #restamped: VersionRow[] = []
+  // By path, since one scan may come to a path twice.
+  readonly #closed = new Set<string>()
+  readonly #opened = new Map<string, VersionRow>()
+  readonly #restamped = new Map<string, VersionRow>()
   #filesChanged = false
 
   constructor(rows: readonly VersionRow[]) {
@@ -71,16 +72,16 @@ export class KnownTree {
     if (!known) {
       const added = { state, stamp, verdict: undefined, wasFolder: false }
       folder.children.set(name, added)
-      this.#opened.push(toRow(path, state, stamp))
+      this.#opened.set(path, toRow(path, state, stamp))
       this.#filesChanged ||= isListedWhole && isShown(state)
       return added
     }
     if (!sameState(known.state, state)) {
-      this.#closed.push(path)
-      this.#opened.push(toRow(path, state, stamp))
+      this.#close(path)
+      this.#opened.set(path, toRow(path, state, stamp))
       this.#filesChanged ||= isFileChange(known.state, state)
       known.state = state
-    } else if (state.kind === 'file' && (stamp || known.stamp)) this.#restamped.push(toRow(path, state, stamp))
+    } else if (state.kind === 'file' && (stamp || known.stamp)) this.#restamped.set(path, toRow(path, state, stamp))
     known.stamp = stamp
     return known
   }
@@ -91,7 +92,7 @@ export class KnownTree {
     this.#clear(path)
     if (!known) return
     folder.children.delete(name)
-    this.#closed.push(path)
+    this.#close(path)
     this.#filesChanged ||= isListedWhole && isShown(known.state)
   }
 
@@ -110,16 +111,19 @@ export class KnownTree {
 
   takeChanges(): { versions: VersionChanges; filesChanged: boolean } {
     const versions = {
-      closed: inSlices(this.#closed),
-      opened: inSlices(this.#opened),
-      restamped: inSlices(this.#restamped),
+      closed: inSlices([...this.#closed]),
+      opened: inSlices([...this.#opened.values()]),
+      restamped: inSlices([...this.#restamped.values()]),
     }
     const filesChanged = this.#filesChanged
-    this.#closed = []
-    this.#opened = []
-    this.#restamped = []
+    for (const changes of [this.#closed, this.#opened, this.#restamped]) changes.clear()
     this.#filesChanged = false
     return { versions, filesChanged }
+  }
+
+  #close(path: string): void {
+    this.#restamped.delete(path)
+    if (!this.#opened.delete(path)) this.#closed.add(path)
   }
 
   #clear(path: string): void {

@@ -7,6 +7,7 @@ import type { VersionChanges } from '../store/versions.ts'
 import type { ReadFile, ReadJob, ReadResult } from '../workers/read-files.ts'
 import { Coverage } from './coverage.ts'
 import { GitRepository } from './git-repository.ts'
+import { Guide } from './guide.ts'
 import { KnownTree } from './known-tree.ts'
 import { RuleFiles } from './rule-files.ts'
 import { ABSENT } from './states.ts'
@@ -29,6 +30,7 @@ export class Scanner {
   readonly #root: string
   readonly #tree: KnownTree
   readonly #ruleFiles: RuleFiles
+  readonly #guide: Guide
   readonly #repositories = new Map<string, GitRepository>()
   #underWay:
     (Pick<ScanOutcome, 'rules' | 'gitHead' | 'crowded'> & { reads: PendingRead[]; reread: Set<string> }) | undefined
@@ -37,9 +39,10 @@ export class Scanner {
     this.#root = root
     this.#tree = new KnownTree(JSON.parse(rowsJson) as VersionRow[])
     this.#ruleFiles = new RuleFiles(root)
+    this.#guide = new Guide(root)
   }
 
-  walk(request: ScanRequest): ReadJob[] {
+  async walk(request: ScanRequest): Promise<ReadJob[]> {
     const stats = lstat(locate(this.#root, ''))
     if (stats ? !stats.isDirectory() : !request.mayBeMissing)
       throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
@@ -48,8 +51,16 @@ export class Scanner {
     const coverage = new Coverage(this.#root, request.rules, request.reserved, this.#ruleFiles, (at) =>
       this.#repositoryAt(at),
     )
-    const walk = new Walk(this.#root, this.#tree, coverage, request)
-    walk.run(coverage.outermost(repository), stats)
+    const guide = this.#guide
+    await guide.prepare(request, stats, () => [...this.#repositories.values()].some((known) => known.hasIndexChanged()))
+    // With these in the rules' key, a change to any of them brings every path back into view.
+    const outermost = coverage.outermost(repository, top, request.maxFileBytes, request.damaged.length)
+    const run = (): Walk => new Walk(this.#root, this.#tree, coverage, guide, request).run(outermost, stats)
+    let walk = run()
+    if (guide.needsFullWalk) {
+      guide.widen()
+      walk = run()
+    }
     const { reads, crowded } = walk
     this.#underWay = {
       reads,
@@ -71,6 +82,7 @@ export class Scanner {
       const { folder, name, isListedWhole, verdict } = read
       if (result === 'gone' && isListedWhole) return this.#tree.remove(folder, name, true)
       const stamp = typeof result === 'string' || result.racy ? null : result.stamp
+      if (!stamp) this.#guide.keepInView(read.path)
       Object.assign(this.#tree.set(folder, name, stateOf(read, result), stamp, isListedWhole), {
         verdict,
         wasFolder: false,

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { Refused } from '../../contract/refusal.ts'
 import type { Settings } from '../../contract/settings.ts'
@@ -24,7 +25,9 @@ export interface TrackerContext {
   readonly onProgress: (workspace: number, done: number, total: number) => void
 }
 
-export interface ScanOptions extends Partial<Pick<ScanRequest, 'forced' | 'unlimited' | 'reread' | 'mayBeMissing'>> {
+export interface ScanOptions extends Partial<
+  Pick<ScanRequest, 'forced' | 'unlimited' | 'reread' | 'mayBeMissing' | 'isQuick'>
+> {
   /** Lets go of the rules of ignore files that are gone. */
   readonly dropMissingRules?: boolean
 }
@@ -105,12 +108,13 @@ export class Tracker {
     unlimited = [],
     reread = [],
     mayBeMissing = false,
+    isQuick = false,
     dropMissingRules,
   }: ScanOptions): Promise<ScanResult> {
     const { store, workers, settings, onProgress } = this.#context
     const loaded = await this.#load()
     const { worker, latest } = loaded
-    const { excludes, excludeExtensions, maxFileBytes } = settings(this.root)
+    const { excludes, excludeExtensions, maxFileBytes, alwaysWalk } = settings(this.root)
     const walked = await worker.calls.walk({
       rules: { ignoreFiles: dropMissingRules ? {} : (latest?.rules.ignoreFiles ?? {}), excludes, excludeExtensions },
       reserved: this.reserved(),
@@ -120,6 +124,8 @@ export class Tracker {
       unlimited,
       reread,
       mayBeMissing,
+      isQuick,
+      barrierFolder: alwaysWalk ? null : join(store.folder, '..', 'barriers', String(this.id)),
       damaged: [...store.content.damaged],
     })
     if (!walked.ok) throw new Refused(walked.refusal.code, walked.refusal.message, walked.refusal.paths)

@@ -1,5 +1,5 @@
 import type { FolderState, PathState, UnknownReason } from '../../contract/files.ts'
-import { isOutside, parentOf } from '../../contract/paths.ts'
+import { isOutside, nameOf, parentOf } from '../../contract/paths.ts'
 import { Refused } from '../../contract/refusal.ts'
 import {
   absoluteOf,
@@ -17,7 +17,8 @@ import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
 import type { Rules } from '../store/scans.ts'
 import type { ReadJob } from '../workers/read-files.ts'
 import type { Coverage, FolderRules } from './coverage.ts'
-import { isInternal } from './exclusions.ts'
+import { isIgnoreFile, isInternal } from './exclusions.ts'
+import type { Guide } from './guide.ts'
 import { namesByFolder, type NamesByFolder } from './git-repository.ts'
 import { type KnownFolder, type KnownTree, OUTSIDE, pathIn, type Verdict } from './known-tree.ts'
 import { ABSENT } from './states.ts'
@@ -41,6 +42,10 @@ export interface ScanRequest {
   readonly damaged: readonly string[]
   /** Takes a deleted workspace for an empty one, so that a restore can bring it back. */
   readonly mayBeMissing: boolean
+  /** The watcher's word is enough. Otherwise every path gets a stat. */
+  readonly isQuick: boolean
+  /** Outside the workspace, for the watcher's own files. Null turns the watcher off. */
+  readonly barrierFolder: string | null
 }
 
 export interface PendingRead extends ReadJob {
@@ -63,11 +68,12 @@ const seen = (reason: UnknownReason, { size, mtimeMs }: Stats): PathState => ({
 /** One pass over the disk. It brings the tree up to date in all but the content of files, which it lists in `reads`. */
 export class Walk {
   readonly reads: PendingRead[] = []
-  /** Folders that are not scanned and hold something unrecorded. */
+  /** Folders that are not scanned and hold something unrecorded. Only a full walk finds them all. */
   readonly crowded: string[] = []
   readonly #root: string
   readonly #tree: KnownTree
   readonly #coverage: Coverage
+  readonly #guide: Guide
   readonly #request: ScanRequest
   readonly #forced: ReadonlySet<string>
   readonly #forcedNames: NamesByFolder
@@ -78,7 +84,8 @@ export class Walk {
   readonly #pathsByTop = new Map<string, number>()
   #paths = 0
 
-  constructor(root: string, tree: KnownTree, coverage: Coverage, request: ScanRequest) {
+  constructor(root: string, tree: KnownTree, coverage: Coverage, guide: Guide, request: ScanRequest) {
+    this.#guide = guide
     this.#root = root
     this.#tree = tree
     this.#coverage = coverage
@@ -90,16 +97,18 @@ export class Walk {
     this.#damaged = new Set(request.damaged)
   }
 
-  run(outermost: FolderRules, stats: Stats | undefined): void {
+  run(outermost: FolderRules, stats: Stats | undefined): this {
     const folder = this.#tree.folder('')
+    const touched = stats && this.#guide.enter('', stats)
     let names: readonly string[]
     try {
       names = stats ? this.#list(folder, stats) : []
     } catch (error) {
       throw new Refused('missing-folder', `The folder ${this.#root} cannot be read (${errorCode(error)}).`)
     }
-    this.#visitChildren(folder, names, this.#coverage.enter(outermost, '', names, 'covered'))
+    this.#visitChildren(folder, names, this.#coverage.enter(outermost, '', names, 'covered'), touched)
     this.#visitOutside(outermost)
+    return this
   }
 
   /** A folder's names change only with its own stamp. */
@@ -113,7 +122,16 @@ export class Walk {
     return folder.listing.names
   }
 
-  #visitChildren(folder: KnownFolder, listed: readonly string[], rules: FolderRules): void {
+  #visitChildren(
+    folder: KnownFolder,
+    listed: readonly string[],
+    rules: FolderRules,
+    touched: ReadonlySet<string> | undefined,
+  ): void {
+    if (touched && rules.isScanned && folder.rulesKey === rules.key) {
+      for (const name of touched) this.#visit(folder, name, rules)
+      return
+    }
     const names = rules.isScanned ? listed : this.#wantedIn(folder.path, listed, rules)
     this.#count(folder.path, names.length)
     if (folder.rulesKey !== rules.key) {
@@ -170,6 +188,7 @@ export class Walk {
     try {
       stats = lstat(locate(this.#root, path))
     } catch {
+      this.#guide.keepInView(path)
       return void this.#tree.set(folder, name, unknown('unreadable'), null, rules.isScanned)
     }
     if (!stats) return this.#gone(folder, name, rules)
@@ -177,6 +196,8 @@ export class Walk {
     const isFolder = stats.isDirectory()
     const verdict =
       (known?.wasFolder === isFolder ? known.verdict : undefined) ?? this.#coverage.judge(rules, path, isFolder)
+    if (verdict === 'git-ignored') this.#guide.noteIndexed(path)
+    if (stats.nlink > 1 && !isFolder) this.#guide.noteHardLinks(path)
     let state: PathState | undefined
     let stamp: Stamp | null = null
     if (verdict === 'internal' || verdict === 'excluded') state = unknown(verdict)
@@ -235,6 +256,8 @@ export class Walk {
   }
 
   #readLink(path: string): PathState | undefined {
+    // Rules are read through a link, and its target may be anywhere.
+    if (isIgnoreFile(path) || nameOf(path) === '.gitignore') this.#guide.keepInView(path)
     try {
       return { kind: 'link', target: readLink(locate(this.#root, path)) }
     } catch (error) {
@@ -249,17 +272,21 @@ export class Walk {
       return { kind: 'folder', mode, partial: 'not-scanned' }
     }
     const folder = this.#tree.folder(path)
+    const touched = this.#guide.enter(path, stats)
     let names: readonly string[]
     try {
       names = this.#list(folder, stats)
     } catch (error) {
       if (isMissing(error)) return undefined
       this.#removeOthers(folder, new Set(), false)
+      folder.rulesKey = undefined
+      this.#guide.keepInView(path)
       this.crowded.push(path)
       return { kind: 'folder', mode, partial: 'unreadable' }
     }
     const rules = this.#coverage.enter(outer, path, names, verdict)
-    this.#visitChildren(folder, names, rules)
+    if (!rules.isScanned) this.#guide.noteIndexed(path)
+    this.#visitChildren(folder, names, rules, touched)
     return rules.isScanned ? { kind: 'folder', mode } : { kind: 'folder', mode, partial: 'not-scanned' }
   }
 
