@@ -51,8 +51,12 @@ export const en = {
   'mark.pre-image': 'earliest saved copy',
   'warning.git-head-moved':
     'Git has moved to another commit since this snapshot. The files go back, but the repository does not.',
+  'warning.may-be-moved': 'Something that was not stored is gone. If it was only renamed, untick its new name.',
+  'warning.newly-excluded':
+    'Ignore rules keep some paths from being restored. Take the rules out of .turnbackignore or the settings to restore them.',
   'warning.different-project': 'This folder seems to hold a different project now. Check the list before you go on.',
 
+  'skipped.gone': 'Gone, and it was not stored',
   'skipped.unknown-then': 'Not in the snapshot',
   'skipped.uncovered-now': 'Not covered now',
   'skipped.not-empty': 'Holds files that stay',
@@ -63,6 +67,7 @@ export const en = {
   'unknown.not-scanned': 'in a folder that is not scanned',
   'unknown.too-large': 'too large',
   'unknown.ignored-large': 'git-ignored and over 1 MiB',
+  'unknown.bad-ignore-file': 'its ignore file is not readable UTF-8',
   'unknown.unreadable': 'unreadable',
   'unknown.special': 'not a regular file',
   'unknown.changing': 'it kept changing',

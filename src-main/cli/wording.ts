@@ -9,6 +9,7 @@ const UNKNOWN: Readonly<Record<UnknownReason, string>> = {
   'too-large': 'over the size limit',
   'ignored-large': 'git-ignored and over 1 MiB',
   unreadable: 'unreadable',
+  'bad-ignore-file': 'its ignore file is not readable UTF-8',
   special: 'a pipe, socket or device',
   changing: 'changed every time it was read',
   outside: 'outside the workspace',
@@ -20,6 +21,7 @@ const SKIPPED: Readonly<Record<SkippedPath['reason'], string>> = {
   'not-empty': 'holds something that stays',
   'ignore-file': 'an ignore file is never overwritten or deleted',
   'left-out': 'left out',
+  gone: 'gone, and it was not stored',
 }
 
 export const shownPath = (path: string, state: PathState): string => (state.kind === 'folder' ? `${path}/` : path)
@@ -32,7 +34,7 @@ export const describeUnprotected = (paths: readonly UnprotectedPath[]): string[]
 
 export const describeSkipped = (paths: readonly SkippedPath[]): string[] =>
   section(
-    'Left alone:',
+    'Not restored:',
     paths.map(({ path, reason, cause }) => `${path} (${SKIPPED[reason]}${cause ? `: ${UNKNOWN[cause]}` : ''})`),
   )
 
@@ -48,5 +50,9 @@ export function describeWarning(warning: PlanWarning): string {
       return `Warning: git's HEAD has moved from ${warning.then} to ${warning.now}, and a restore does not move it back.`
     case 'different-project':
       return 'Warning: this folder now seems to hold a different project.'
+    case 'may-be-moved':
+      return 'Warning: something that was not stored is gone. If it was only renamed, leave its new name out with --exclude.'
+    case 'newly-excluded':
+      return 'Warning: ignore rules keep some paths of the snapshot from being restored; take the rules out of .turnbackignore or the settings to restore them.'
   }
 }

@@ -10,6 +10,8 @@ export type UnknownReason =
   /** Git-ignored and over 1 MiB. */
   | 'ignored-large'
   | 'unreadable'
+  /** In a folder whose own ignore file cannot be read as UTF-8. */
+  | 'bad-ignore-file'
   /** A pipe, socket or device. */
   | 'special'
   /** It changed every time it was read. */
@@ -35,7 +37,7 @@ export interface FolderState {
   readonly kind: 'folder'
   readonly mode: number
   /** Why at most some of its children are known. Such a folder proves none absent. */
-  readonly partial?: 'not-scanned' | 'unreadable'
+  readonly partial?: 'not-scanned' | 'unreadable' | 'bad-ignore-file'
 }
 
 export interface UnknownState {

@@ -63,6 +63,8 @@ export interface Turn {
   readonly before: string | null
   readonly gap: Gap | null
   readonly after: string | null
+  /** A file tool changed a path that the snapshot does not cover, and its pre-image was missed. */
+  readonly missedPreImage?: true
 }
 
 /** Two points to compare. `to` may be `NOW`. */
@@ -105,6 +107,8 @@ export interface WorkspaceStatus {
   readonly sessions: readonly Session[]
   /** As of the latest scan. */
   readonly unprotected: readonly UnprotectedPath[]
+  /** What the user's own rules keep out. */
+  readonly excluded: readonly string[]
   /** Ignore files that are gone, whose last rules hold until the user confirms their removal. */
   readonly missingIgnoreFiles: readonly string[]
 }

@@ -15,9 +15,9 @@ export interface SkippedPath {
   /**
    * `unknown-then`: the snapshot does not know it. `uncovered-now`: it is not covered today.
    * `not-empty`: a newer folder holds something that stays. `ignore-file`: a restore never overwrites or deletes one.
-   * `left-out`: the user did not tick it.
+   * `left-out`: the user did not tick it. `gone`: it is gone, and the snapshot did not store it.
    */
-  readonly reason: 'unknown-then' | 'uncovered-now' | 'not-empty' | 'ignore-file' | 'left-out'
+  readonly reason: 'unknown-then' | 'uncovered-now' | 'not-empty' | 'ignore-file' | 'left-out' | 'gone'
   readonly cause?: UnknownReason
 }
 
@@ -45,6 +45,10 @@ export interface FailedPath {
 export type PlanWarning =
   | { readonly kind: 'git-head-moved'; readonly then: string; readonly now: string }
   | { readonly kind: 'different-project' }
+  /** Something that was not stored is gone, and what the plan deletes may be it under a new name. */
+  | { readonly kind: 'may-be-moved' }
+  /** Rules added since the snapshot keep the restore from some of its paths. */
+  | { readonly kind: 'newly-excluded' }
 
 export type RestoreKind = 'restore' | 'rewind' | 'undo'
 

@@ -4,7 +4,7 @@ import type { Handlers } from '../contract/routes/index.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import { findScan } from '../engine/store/scans.ts'
 import { listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
-import { unprotectedAt } from '../engine/workspace/compare.ts'
+import { excludedAt, unprotectedAt } from '../engine/workspace/compare.ts'
 import { capture } from './capture.ts'
 import { Changes } from './changes.ts'
 import { openSample } from './sample/record.ts'
@@ -48,6 +48,7 @@ export function historyHandlers(
         snapshots: (await listSnapshots(db, tracker.id)).length,
         sessions: await listSessions(db, tracker.id),
         unprotected: scan ? await unprotectedAt(db, tracker.id, scan.seq) : [],
+        excluded: scan ? await excludedAt(db, tracker.id, scan.seq) : [],
         missingIgnoreFiles: tracker.missingIgnoreFiles(scan),
       }
     },

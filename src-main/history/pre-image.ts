@@ -41,6 +41,9 @@ export async function savePreImage(
     const folders = isOutside(path) ? [] : ancestorsOf(path).filter((folder) => now.get(folder)?.kind === 'absent')
     await db.write(async (transaction) => {
       await insertWatched(transaction, tracker.id, path)
+      // A miss is recorded too, so that no later content can pass for the first.
+      if (!isSaved)
+        await insertPreImage(transaction, tracker.id, seq, snapshotId, path, { kind: 'unknown', reason: 'not-scanned' })
       for (const saved of isSaved ? [path, ...folders] : []) {
         await insertPreImage(transaction, tracker.id, seq, snapshotId, saved, now.get(saved) ?? state)
       }

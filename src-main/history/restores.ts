@@ -122,3 +122,15 @@ export function publicRestore({
       : null
   return { id, workspace: String(workspace), kind, time, rescue, rewound, changed, undone }
 }
+
+/** The write that Undo takes back. Restoring the same snapshot again, to no effect, does not take its place. */
+export function lastWrite(restores: readonly ListedRestore[]): ListedRestore | undefined {
+  const writes = restores.filter(({ rescue }) => rescue !== null)
+  return writes.find(
+    (write, index) =>
+      write.changed > 0 ||
+      write.toSession !== null ||
+      write.phase !== 'done' ||
+      writes[index + 1]?.target !== write.target,
+  )
+}

@@ -1,7 +1,7 @@
 import { NOW, type Timeline, type TimelineRow, type Turn } from '../contract/history.ts'
 import type { Reader } from '../engine/store/database.ts'
 import { listSnapshots, publicSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
-import { type ListedRestore, listRestores, publicRestore } from './restores.ts'
+import { lastWrite, type ListedRestore, listRestores, publicRestore } from './restores.ts'
 import { currentSession, getSession, listSessions } from './sessions.ts'
 import { conversationOf, type StoredTurn, turnsOfWorkspace } from './turns.ts'
 
@@ -24,7 +24,7 @@ export async function readTimeline(
   ])
   // Read last, so that it holds every snapshot that the others name.
   const rows = buildRows(await listSnapshots(reader, workspace), turns.map(present), restores)
-  const lastRestore = restores.find(({ rescue }) => rescue !== null)
+  const lastRestore = lastWrite(restores)
   return {
     rows:
       session === undefined

@@ -136,9 +136,13 @@ export class TurnRecorder {
       return changes > 0
     })
     if (isNews) announce(this.#engine, tracker.id)
-    const isNewToUs =
-      baseline && reports.length > 0 && isNews && !(await ownTurns(db, session.id)).some((turn) => turn.before)
-    if (isNewToUs) await tracker.exclusive(() => capture(this.#engine, tracker, { kind: 'baseline' }))
+    if (!baseline || reports.length === 0) return
+    await tracker.exclusive(async () => {
+      const isProtected = (await ownTurns(db, session.id)).some((turn) => turn.before)
+      const { lastSnapshotAt } = await workspaces.describe(tracker)
+      const isCurrent = lastSnapshotAt !== null && turns.every(({ startedAt }) => startedAt <= lastSnapshotAt)
+      if (!isProtected && !isCurrent) await capture(this.#engine, tracker, { kind: 'baseline' })
+    })
   }
 
   async #trackerOf(session: string, turn: number): Promise<Tracker> {

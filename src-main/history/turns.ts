@@ -36,20 +36,49 @@ type Row = [
   string | null,
   number,
   string | null,
+  number | null,
 ]
 
 async function selectTurns(reader: Reader, condition: string, parameters: Parameters): Promise<StoredTurn[]> {
   const rows = await selectJson<Row>(
     reader,
     `json_array(session, turn, substr(prompt, 1, ${EXCERPT_CHARACTERS}), started_by, started_at, state,
-       snapshot_before, snapshot_after, gap, gap_detail, workspace, instance)`,
+       snapshot_before, snapshot_after, gap, gap_detail, workspace, instance,
+       snapshot_before IN (SELECT snapshot FROM pre_images WHERE kind = 'unknown'))`,
     `FROM turns WHERE ${condition}`,
     parameters,
   )
   return rows.map(
-    ([session, turn, prompt, trigger, startedAt, state, before, after, reason, detail, workspace, instance]) => {
+    ([
+      session,
+      turn,
+      prompt,
+      trigger,
+      startedAt,
+      state,
+      before,
+      after,
+      reason,
+      detail,
+      workspace,
+      instance,
+      missed,
+    ]) => {
       const gap = reason && (detail === null ? { reason } : { reason, detail })
-      return { session, turn, prompt, trigger, startedAt, state, before, after, gap, workspace, instance }
+      return {
+        session,
+        turn,
+        prompt,
+        trigger,
+        startedAt,
+        state,
+        before,
+        after,
+        gap,
+        workspace,
+        instance,
+        ...(missed ? { missedPreImage: true as const } : {}),
+      }
     },
   )
 }

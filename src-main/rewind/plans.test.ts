@@ -31,8 +31,8 @@ describe('a preview', () => {
     const plan = await project.plan(snapshot)
     expect(plan.items).toMatchObject([{ path: '.env', target: { gitIgnored: true } }])
     expect(plan.skipped).toEqual([
-      { path: 'dist', reason: 'unknown-then', cause: 'not-scanned' },
-      { path: 'pipe', reason: 'unknown-then', cause: 'special' },
+      { path: 'dist', reason: 'gone', cause: 'not-scanned' },
+      { path: 'pipe', reason: 'gone', cause: 'special' },
       { path: 'web', reason: 'not-empty' },
       { path: 'web/node_modules', reason: 'uncovered-now', cause: 'not-scanned' },
     ])
@@ -47,6 +47,21 @@ describe('a preview', () => {
       { kind: 'git-head-moved', then, now },
       { kind: 'different-project' },
     ])
+  })
+
+  it('warns that what it deletes may be unstored data under a new name', async () => {
+    const { project, snapshot } = await wrecked('echo db > .gitignore; mkdir db; echo 1 > db/rows', 'mv db moved')
+    expect(await project.plan(snapshot)).toMatchObject({
+      skipped: [{ path: 'db', reason: 'gone' }],
+      warnings: [{ kind: 'may-be-moved' }],
+    })
+  })
+
+  it('does not let a new ignore rule hide a wrecked file', async () => {
+    const { project, snapshot } = await wrecked('echo 1 > a', 'echo 2 > a; echo "*" > .turnbackignore')
+    expect(await project.changes(snapshot)).toEqual(['added .turnbackignore', 'unprotected a'])
+    expect((await project.plan(snapshot)).warnings).toEqual([{ kind: 'newly-excluded' }])
+    expect((await project.call('workspaces/status', { workspace: project.root })).excluded).toEqual(['a'])
   })
 
   it('refuses an unknown snapshot, an unknown path and a path that leads out', async () => {
@@ -146,6 +161,21 @@ describe('a restore', () => {
     ])
   })
 
+  it('goes on past a folder whose ignore file cannot be read', async () => {
+    const { project, snapshot } = await wrecked('echo 1 > a', `rm a; mkdir v; printf '\\xff' > v/.turnbackignore`)
+    expect(await project.restore(snapshot)).toMatchObject({
+      restored: ['a'],
+      skipped: [{ path: 'v', cause: 'bad-ignore-file' }],
+    })
+  })
+
+  it('says so when a link has taken the place of the workspace', async () => {
+    const { project, snapshot } = await wrecked('echo 1 > a', 'd=$PWD; mv "$d" ../moved; ln -s moved "$d"')
+    await expect(project.plan(snapshot)).rejects.toMatchObject(
+      refusal('missing-folder', { message: expect.stringContaining('link') }),
+    )
+  })
+
   it('brings back a workspace whose folder was deleted', async () => {
     const { project, snapshot } = await wrecked('mkdir d; echo 1 > d/a', 'true')
     const tree = project.tree()
@@ -212,6 +242,14 @@ describe('undo', () => {
     await project.undo()
     await project.undo()
     expect(project.tree()).toEqual(tree)
+  })
+
+  it('passes over a repeat that changed nothing', async () => {
+    const { project, snapshot } = await wrecked()
+    await project.restore(snapshot)
+    await project.restore(snapshot)
+    await project.undo()
+    expect(project.read('a')).toBe('2\n')
   })
 
   it('is refused when nothing was restored', async () => {

@@ -10,7 +10,7 @@ import type { Scope } from '../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
-import { listRestores, type StoredRestore, writtenBy } from '../history/restores.ts'
+import { lastWrite, listRestores, type StoredRestore, writtenBy } from '../history/restores.ts'
 import { getSession, type StoredSession } from '../history/sessions.ts'
 import { resolveTurn } from '../history/turns.ts'
 import type { DshGateway } from './dsh-gateway.ts'
@@ -82,7 +82,7 @@ export class Plans {
   async undo({ workspace, restore }: Parsed<'plans/undo'>): Promise<Plan> {
     const tracker = await this.#engine.workspaces.find(workspace)
     const restores = tracker ? await listRestores(this.#engine.db, tracker.id) : []
-    const undoes = restores.find(({ id, rescue }) => (restore === undefined ? rescue !== null : id === restore))
+    const undoes = restore === undefined ? lastWrite(restores) : restores.find(({ id }) => id === restore)
     if (!tracker || !undoes) throw new Refused('nothing-to-undo', 'There is no restore to undo in this folder.')
     const { scope, paths } = await writtenBy(this.#engine.db, undoes.id)
     return this.#make({ kind: 'undo', tracker, snapshot: undoes.rescue, scope, written: paths, undoes })

@@ -86,6 +86,7 @@ const hazards = {
       'mkdir -p db/empty; echo 1 > db/a; echo x > .gitignore',
       'echo db > .gitignore; rm -r db',
     ],
+    'a file replaced by an empty ignored folder': ['echo 1 > s; : > .gitignore', 'rm s; mkdir s; echo s/ > .gitignore'],
     'a rule removed from old data': [
       'echo db/ > .gitignore; mkdir db; echo 1 > db/rows',
       'rm .gitignore; echo 2 > db/more',

@@ -13,7 +13,7 @@ const rowsOf = async (project, session?) =>
 const logged = (turn, more = {}) => ({
   turn,
   prompt: `prompt ${turn}`,
-  startedAt: Date.now(),
+  startedAt: turn,
   outcome: 'completed',
   ...more,
 })
@@ -183,7 +183,10 @@ describe('a pre-image', () => {
     await project.preImage('s', join(project.root, 'key'))
     await expect(project.preImage('s', join(project.root, 'node_modules/m'), 0)).rejects.toMatchObject(refusal('late'))
     project.sh('echo 2 | tee key node_modules/m')
+    await project.preImage('s', join(project.root, 'node_modules/m'))
+    project.sh('echo 3 > node_modules/m')
     expect((await rewind(project, 1)).items).toEqual([])
+    expect(await project.endTurn('s', 1)).toMatchObject({ missedPreImage: true })
   })
 })
 

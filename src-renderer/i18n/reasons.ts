@@ -19,6 +19,7 @@ export const useReasons = defineStrings<Reasons>(
       'too-large': 'Over the size limit',
       'ignored-large': 'Git-ignored and over 1 MiB',
       unreadable: 'Could not be read',
+      'bad-ignore-file': 'Its ignore file is not readable UTF-8',
       special: 'A pipe, socket or device',
       changing: 'Kept changing while it was read',
       outside: 'Outside the workspace',
@@ -37,6 +38,7 @@ export const useReasons = defineStrings<Reasons>(
       'not-empty': 'The folder holds something that stays',
       'ignore-file': 'Ignore files are never overwritten or deleted',
       'left-out': 'Left out by you',
+      gone: 'Gone, and it was not stored',
     },
     failed: {
       'no-rescue': 'What is there now could not be saved first',
@@ -60,6 +62,7 @@ export const useReasons = defineStrings<Reasons>(
       'too-large': '超过大小上限',
       'ignored-large': '被 Git 忽略且超过 1 MiB',
       unreadable: '无法读取',
+      'bad-ignore-file': '其忽略文件不是可读的 UTF-8 文本',
       special: '管道、套接字或设备',
       changing: '读取期间一直在变化',
       outside: '位于工作区之外',
@@ -78,6 +81,7 @@ export const useReasons = defineStrings<Reasons>(
       'not-empty': '文件夹中还有需要保留的内容',
       'ignore-file': '忽略文件不会被覆盖或删除',
       'left-out': '你没有勾选',
+      gone: '已不存在，且未曾保存',
     },
     failed: {
       'no-rescue': '无法先保存现有内容',

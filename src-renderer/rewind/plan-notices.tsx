@@ -32,7 +32,7 @@ export function PlanNotices({ plan, ticks, withFiles, setback }: PlanNoticesProp
           <Notice key={warning.kind} tone="warning">
             {warning.kind === 'git-head-moved'
               ? t.headMoved(shortCommit(warning.then), shortCommit(warning.now))
-              : t.differentProject}
+              : t.warnings[warning.kind]}
           </Notice>
         ))}
     </div>

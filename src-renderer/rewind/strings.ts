@@ -19,7 +19,12 @@ export const useStrings = defineStrings(
     nothingPossible: 'This turn is unprotected, and its conversation can be rewound only while DSH is connected.',
     headMoved: (then: string, now: string): string =>
       `Git’s HEAD has moved since this snapshot, from ${then} to ${now}. Files are restored; commits and branches are not.`,
-    differentProject: 'This folder seems to hold a different project now. Read the list with care.',
+    warnings: {
+      'different-project': 'This folder seems to hold a different project now. Read the list with care.',
+      'may-be-moved': 'Something that was not stored is gone. If it was only renamed, untick its new name.',
+      'newly-excluded':
+        'Ignore rules keep some paths from being restored. Take the rules out of .turnbackignore or the settings to restore them.',
+    },
     stale: 'Files changed after the preview, so nothing was written. This is a new preview.',
     expired: 'The preview had expired, so nothing was written. This is a new one.',
     changedPaths: (paths: string, more: number): string => `Changed: ${paths}${more > 0 ? ` and ${more} more` : ''}`,
@@ -79,7 +84,11 @@ export const useStrings = defineStrings(
     noSnapshot: '这一轮未受保护，因此只能回退对话。',
     nothingPossible: '这一轮未受保护，且只有在 DSH 连接时才能回退对话。',
     headMoved: (then, now) => `此快照之后，Git 的 HEAD 已从 ${then} 移到 ${now}。只恢复文件，不改动提交和分支。`,
-    differentProject: '此文件夹现在似乎是另一个项目，请仔细核对列表。',
+    warnings: {
+      'different-project': '此文件夹现在似乎是另一个项目，请仔细核对列表。',
+      'may-be-moved': '有未保存的内容已不存在。如果它只是被改名，请取消勾选它的新名字。',
+      'newly-excluded': '忽略规则使部分路径无法恢复。如需恢复，请从 .turnbackignore 或设置中去掉这些规则。',
+    },
     stale: '预览之后文件又有改动，因此没有写入任何内容。这是新的预览。',
     expired: '预览已过期，因此没有写入任何内容。这是新的预览。',
     changedPaths: (paths, more) => `有改动：${paths}${more > 0 ? `，另有 ${more} 个` : ''}`,

@@ -21,7 +21,9 @@ export function addDiffCommand(program: Command, context: Context): void {
         ...(await owner.call('changes', span)),
         ...(options.patch && (await owner.call('patch', span))),
       }))
-      context.report(result, () => (result.changes.length > 0 ? result.changes.map(describeChange) : ['No changes.']))
+      context.report(result, () =>
+        result.changes.length > 0 ? result.changes.map(describeChange) : ['No changes in what snapshots cover.'],
+      )
     })
 }
 

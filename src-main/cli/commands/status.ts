@@ -23,6 +23,21 @@ export function addStatusCommand(program: Command, context: Context): void {
       const status = await context.withOwner((owner) => readStatus(owner, context.workspace()))
       context.report(status, () => [...describeApp(status), '', ...describeWorkspace(status, context.workspace())])
     })
+
+  program
+    .command('drop-rules')
+    .description('confirm that deleted ignore files are meant to be gone, which ends their rules')
+    .action(async () => {
+      const workspace = context.workspace()
+      const dropped = await context.withOwner(async ({ call }) => {
+        const { missingIgnoreFiles } = await call('workspaces/status', { workspace })
+        await call('workspaces/drop-missing-rules', { workspace })
+        return missingIgnoreFiles
+      })
+      context.report({ dropped }, () =>
+        dropped.length > 0 ? section('Dropped the rules of:', dropped) : ['No ignore file is missing.'],
+      )
+    })
 }
 
 async function readStatus({ link, call }: Owner, workspace: string): Promise<Status> {
@@ -32,7 +47,15 @@ async function readStatus({ link, call }: Owner, workspace: string): Promise<Sta
   } catch (error) {
     if (!(error instanceof Refused && error.refusal.code === 'unknown-workspace')) throw error
     assertFolder(workspace)
-    return { ...app, workspace: null, snapshots: 0, sessions: [], unprotected: [], missingIgnoreFiles: [] }
+    return {
+      ...app,
+      workspace: null,
+      snapshots: 0,
+      sessions: [],
+      unprotected: [],
+      excluded: [],
+      missingIgnoreFiles: [],
+    }
   }
 }
 
@@ -55,6 +78,7 @@ function describeWorkspace(status: Status, folder: string): string[] {
     ...(workspace.missing ? ['The folder itself is gone.'] : []),
     ...(workspace.lastSnapshotAt === null ? [] : [`The latest is from ${timeOf(workspace.lastSnapshotAt)}.`]),
     ...describeUnprotected(status.unprotected),
-    ...section('Ignore files that are gone, whose rules still hold:', status.missingIgnoreFiles),
+    ...section('Kept out by your ignore files and settings:', status.excluded),
+    ...section('Ignore files that are gone, whose rules hold until "turnback drop-rules":', status.missingIgnoreFiles),
   ]
 }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import pLimit from 'p-limit'
 import type { FileState, FolderState, LinkState } from '../../contract/files.ts'
-import { byPath } from '../../contract/paths.ts'
+import { byPath, isOutside, parentOf } from '../../contract/paths.ts'
 import type { FailedPath } from '../../contract/plan.ts'
 import { absoluteOf, errorCode, isMissing, syncFolder, toDisk } from '../disk/disk.ts'
 import type { ContentReader } from '../store/content.ts'
@@ -27,7 +27,6 @@ export interface Applied {
 
 /** Syncs overlap well, and the file system commits them together. */
 const WRITES_AT_ONCE = 16
-const OWNER_ALL = 0o700
 
 /** Carries out rescued items. A path that fails is reported, and the others go on. */
 export async function applyItems(unordered: readonly SecuredItem[], options: ApplyOptions): Promise<Applied> {
@@ -58,12 +57,7 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
   const expectedOf = (item: SecuredItem): Expected => (isCleared(item) ? { path: item.path, now: ABSENT } : item)
 
   if (items[0]) await attempt(items[0], () => writer.makeRoot())
-  // Folders that change anyway are opened first, so that a read-only one does not block its own content.
-  for (const item of items) {
-    const { path, now } = item
-    if (now.kind === 'folder' && (now.mode & OWNER_ALL) !== OWNER_ALL)
-      await attempt(item, () => writer.setFolderMode(path, now.mode | OWNER_ALL))
-  }
+  const opened = openFolders(writer, items)
   // Removals come before writes: they free room, and names that differ only in case.
   for (const item of items.filter(isCleared).reverse()) {
     await attempt(item, () => (item.now.kind === 'folder' ? writer.removeFolder(item) : writer.removeFile(item)))
@@ -84,13 +78,38 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
         if (folderOf(item) === folder && !failed.has(item.path)) failed.set(item.path, failureOf(item.path, error))
     }),
   )
-  for (const item of folders.toReversed())
-    await attempt(item, () => writer.setFolderMode(item.path, (item.target as FolderState).mode), false)
+  // Deepest first, since a closed folder would keep the others out of reach.
+  const targets = new Map(folders.filter(({ path }) => !failed.has(path)).map((item) => [item.path, item]))
+  for (const path of [...new Set([...opened.keys(), ...targets.keys()])].sort().reverse()) {
+    const item = targets.get(path)
+    if (item) await attempt(item, () => writer.setFolderMode(path, (item.target as FolderState).mode), false)
+    else tryTo(() => writer.setFolderMode(path, opened.get(path) as number))
+  }
 
   const succeeded = items.filter(({ path }) => !failed.has(path))
   return {
     restored: succeeded.filter(({ target }) => target.kind !== 'absent').map(({ path }) => path),
     deleted: succeeded.filter(({ target }) => target.kind === 'absent').map(({ path }) => path),
     failed: [...failed.values()],
+  }
+}
+
+/** Lets a read-only folder's own content be restored. Gives the modes to put back. */
+function openFolders(writer: PathWriter, items: readonly SecuredItem[]): Map<string, number> {
+  const opened = new Map<string, number>()
+  const parents = items.filter(({ path }) => !isOutside(path)).map(({ path }) => parentOf(path))
+  for (const path of [...new Set(parents)].sort()) {
+    const mode = tryTo(() => writer.openFolder(path))
+    if (mode !== undefined) opened.set(path, mode)
+  }
+  return opened
+}
+
+/** For a folder that may be gone or someone else's. The paths in it then report their own failures. */
+function tryTo<T>(change: () => T): T | undefined {
+  try {
+    return change()
+  } catch {
+    return undefined
   }
 }

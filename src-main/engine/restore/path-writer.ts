@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { dirname, join } from 'node:path'
 import type { FileState, LinkState } from '../../contract/files.ts'
-import { ancestorsOf, isOutside } from '../../contract/paths.ts'
+import { ancestorsOf, isOutside, parentOf } from '../../contract/paths.ts'
 import {
   absoluteOf,
   canonical,
@@ -21,6 +21,8 @@ import type { ReadFile } from '../workers/read-files.ts'
 import { temporaryName } from '../workspace/exclusions.ts'
 import { PathFailure } from './failure.ts'
 import type { SecuredItem } from './rescue.ts'
+
+const OWNER_ALL = 0o700
 
 export type Expected = Pick<SecuredItem, 'path' | 'now' | 'read'>
 
@@ -59,7 +61,16 @@ export class PathWriter {
   /** Private until its content is in place and `setFolderMode` has run. */
   makeFolder(expected: Expected): void {
     this.#check(expected)
-    fs.mkdirSync(locate(this.#root, expected.path), 0o700)
+    fs.mkdirSync(locate(this.#root, expected.path), OWNER_ALL)
+    this.#handOver(locate(this.#root, expected.path), this.#ownerOf(parentOf(expected.path)))
+  }
+
+  /** Gives the owner full rights, and returns the mode from before if that was a change. */
+  openFolder(path: string): number | undefined {
+    const stats = lstat(locate(this.#root, path))
+    if (!stats?.isDirectory() || (stats.mode & OWNER_ALL) === OWNER_ALL) return undefined
+    this.setFolderMode(path, permissionsOf(stats) | OWNER_ALL)
+    return permissionsOf(stats)
   }
 
   setFolderMode(path: string, mode: number): void {
@@ -72,11 +83,14 @@ export class PathWriter {
     const folder = dirname(absoluteOf(this.#root, expected.path))
     this.#checkFolders(expected.path)
     if (isOutside(expected.path)) fs.mkdirSync(toDisk(folder), { recursive: true })
-    const owner = lstat(locate(this.#root, expected.path)) ?? lstat(toDisk(folder))
+    const owner = this.#ownerOf(expected.path) ?? this.#ownerOf(parentOf(expected.path))
     const temporary = toDisk(join(folder, temporaryName(this.#restore, this.#temporaries++)))
     try {
-      if (target.kind === 'link') fs.symlinkSync(toDisk(target.target), temporary)
-      else await this.#writeFile(temporary, target, owner)
+      if (target.kind === 'file') await this.#writeFile(temporary, target, owner)
+      else {
+        fs.symlinkSync(toDisk(target.target), temporary)
+        this.#handOver(temporary, owner)
+      }
       this.#check(expected)
       fs.renameSync(temporary, locate(this.#root, expected.path))
     } catch (error) {
@@ -89,13 +103,21 @@ export class PathWriter {
     const handle = await fs.promises.open(file, 'wx', 0o600)
     try {
       await fs.promises.writeFile(handle, this.#content.pieces(hash))
-      // Under sudo or in a container, the user must not be left with files that only root can change.
-      if (owner && process.getuid?.() === 0 && owner.uid !== 0) fs.fchownSync(handle.fd, owner.uid, owner.gid)
+      this.#handOver(file, owner)
       fs.fchmodSync(handle.fd, mode)
       await handle.sync()
     } finally {
       await handle.close()
     }
+  }
+
+  #ownerOf(path: string): Stats | undefined {
+    return process.getuid?.() === 0 ? lstat(locate(this.#root, path)) : undefined
+  }
+
+  /** Under sudo or in a container, the user must not be left with paths that only root can change. */
+  #handOver(made: DiskPath, owner: Stats | undefined): void {
+    if (owner && owner.uid !== 0) fs.lchownSync(made, owner.uid, owner.gid)
   }
 
   #check({ path, now, read }: Expected): void {

@@ -44,6 +44,12 @@ function causeOf(state: PathState): UnknownReason | undefined {
   return state.kind === 'unknown' ? state.reason : state.kind === 'folder' ? state.partial : undefined
 }
 
+function adviceOn(reason: UnknownReason): string {
+  if (reason === 'changing') return 'stop what writes to it'
+  if (reason === 'bad-ignore-file') return 'save the ignore file above it as UTF-8'
+  return reason === 'unreadable' ? 'see that it can be read' : 'remove it'
+}
+
 type Decision = { item: PlanItem } | { skip: SkippedPath } | { refuse: FailedPath } | undefined
 
 /** What to do with one path, leaving aside what is above and below it. */
@@ -52,10 +58,10 @@ function decide(path: string, { before: then, after: now }: Difference, input: P
     skip: cause ? { path, reason, cause } : { path, reason },
   })
   if (isNever(then) || (isNever(now) && !isPresent(then))) return undefined
-  if (then.kind === 'unknown')
-    return now.kind === 'absent' && then.size === undefined && then.reason !== 'special'
-      ? undefined
-      : skip('unknown-then', then.reason)
+  if (then.kind === 'unknown') {
+    if (now.kind !== 'absent') return skip('unknown-then', then.reason)
+    return then.size === undefined && then.reason !== 'special' ? undefined : skip('gone', then.reason)
+  }
   if (sameContent(then, now)) {
     if (isPartial(then)) return skip('unknown-then', causeOf(then))
     return input.crowded.has(path) ? skip('uncovered-now', causeOf(now)) : undefined
@@ -66,14 +72,18 @@ function decide(path: string, { before: then, after: now }: Difference, input: P
   if (never || isNever(now)) return skip('uncovered-now', never || causeOf(now))
   if (isIgnoreFile(path) && now.kind !== 'absent' && now.kind !== 'folder') return skip('ignore-file')
   // An empty shell of a dependency folder would only look like a restore.
-  if (isPartial(then) && now.kind !== 'folder') return skip('unknown-then', causeOf(then))
+  if (isPartial(then) && now.kind !== 'folder') return skip('gone', causeOf(then))
 
   if (now.kind === 'unknown') {
     const isTarget = then.kind !== 'absent' || input.written.has(path)
     if (!isTarget) return skip('uncovered-now', now.reason)
     if (!isOversized(now))
       return {
-        refuse: { path, reason: 'no-rescue', message: `What is there now cannot be saved first (${now.reason}).` },
+        refuse: {
+          path,
+          reason: 'no-rescue',
+          message: `What is there now cannot be saved first, so ${adviceOn(now.reason)} and restore again.`,
+        },
       }
   }
   return {
@@ -108,7 +118,8 @@ export function planPaths(input: PlannerInput): PlannedPaths {
   const kept = new Set<string>()
   const emptied = new Set([...items.keys()].map(parentOf))
   for (const [path, { after: now }] of differences) {
-    const isUntouchedCache = isPartial(now) && !emptied.has(path) && !input.written.has(path)
+    const isUntouchedCache =
+      isPartial(now) && items.get(path)?.target.kind === 'absent' && !emptied.has(path) && !input.written.has(path)
     const stays = now.kind !== 'absent' && (!items.has(path) || input.crowded.has(path) || isUntouchedCache)
     if (stays) for (const folder of [path, ...ancestorsOf(path)]) kept.add(folder)
   }

@@ -13,6 +13,7 @@ import { OUTSIDE } from '../workspace/known-tree.ts'
 import { sameContent } from '../workspace/states.ts'
 import type { Tracker } from '../workspace/tracker.ts'
 import { type PlannedPaths, planPaths, type Scope } from './planner.ts'
+import { warningsOf, warningsOfPaths } from './warnings.ts'
 
 export interface Preview extends PlannedPaths {
   readonly unchanged: number
@@ -31,9 +32,6 @@ export interface PreviewRequest {
   /** For an undo: the paths that the restore wrote. */
   readonly written?: readonly string[] | undefined
 }
-
-/** Below this, a project is too small to tell a different one from a thorough edit. */
-const MIN_FILES_TO_JUDGE = 10
 
 /** Scans the workspace and plans its return to a snapshot. Call it inside `tracker.exclusive`. */
 export async function previewRestore(
@@ -69,7 +67,7 @@ export async function previewRestore(
     laterPreImages: later,
   })
   const unchanged = await countUnchanged(tracker, scope, differences)
-  const warnings = scope.paths ? [] : warningsOf(then, now, differences, unchanged)
+  const warnings = [...(scope.paths ? [] : warningsOf(then, now, differences, unchanged)), ...warningsOfPaths(planned)]
   return { ...planned, unchanged, warnings, rules: now.rules, forced, seq: now.seq }
 }
 
@@ -130,25 +128,4 @@ async function countUnchanged(
       (!chosen || isWithin(path, chosen)),
   )
   return (await tracker.countFiles(tops)) - differing.length
-}
-
-function warningsOf(
-  then: Scan,
-  now: Scan,
-  differences: ReadonlyMap<string, Difference>,
-  unchanged: number,
-): PlanWarning[] {
-  const warnings: PlanWarning[] = []
-  if (then.gitHead && now.gitHead && then.gitHead !== now.gitHead)
-    warnings.push({ kind: 'git-head-moved', then: then.gitHead, now: now.gitHead })
-  const all = [...differences.values()]
-  const count = (before: string, after: string): number =>
-    all.filter((side) => side.before.kind === before && side.after.kind === after).length
-  const shared =
-    unchanged +
-    all.filter(({ before, after }) => before.kind === 'file' && after.kind === 'file' && !sameContent(before, after))
-      .length
-  const ownFiles = Math.min(count('file', 'absent'), count('absent', 'file'))
-  if (ownFiles >= MIN_FILES_TO_JUDGE && ownFiles > 4 * shared) warnings.push({ kind: 'different-project' })
-  return warnings
 }

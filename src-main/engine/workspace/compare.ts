@@ -1,4 +1,10 @@
-import type { Change, ChangeStatus, PathState, UnprotectedPath } from '../../contract/files.ts'
+import {
+  type Change,
+  type ChangeStatus,
+  isPresent,
+  type PathState,
+  type UnprotectedPath,
+} from '../../contract/files.ts'
 import { ancestorsOf, byPath, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Reader } from '../store/database.ts'
 import { type States, statesAt, statesBetween, unknownAt } from '../store/versions.ts'
@@ -75,7 +81,11 @@ export async function compare(
 export const isNever = (state: PathState): boolean =>
   state.kind === 'unknown' && (state.reason === 'internal' || state.reason === 'excluded')
 
+const isExcluded = (state: PathState): boolean => state.kind === 'unknown' && state.reason === 'excluded'
+
 function statusOf({ before, after }: Difference): ChangeStatus | undefined {
+  // A new rule must not hide what becomes of a path that was covered.
+  if (isPresent(before) && isExcluded(after)) return 'unprotected'
   if (sameContent(before, after) || isNever(before) || isNever(after)) return undefined
   if (before.kind === 'unknown' || after.kind === 'unknown') {
     // A path that merely came into view, or left it, is not known to have changed.
@@ -139,4 +149,10 @@ export async function unprotectedAt(reader: Reader, workspace: number, seq: numb
       return reason && !isNever(state) && !isRepeat ? [{ path, reason }] : []
     })
     .sort(byPath)
+}
+
+export async function excludedAt(reader: Reader, workspace: number, seq: number): Promise<string[]> {
+  return [...(await unknownAt(reader, workspace, seq))]
+    .flatMap(([path, state]) => (isExcluded(state) ? [path] : []))
+    .sort()
 }

@@ -23,7 +23,7 @@ export class RuleFiles {
     }
   }
 
-  /** Rules that cannot be read could be hiding secrets, so no capture goes on without them. */
+  /** Rules that cannot be read could be hiding secrets, so nothing in their folder is stored. */
   ownIgnore(path: string): string | undefined {
     try {
       return this.#read(path, (bytes) => {

@@ -44,8 +44,13 @@ export class Scanner {
 
   async walk(request: ScanRequest): Promise<ReadJob[]> {
     const stats = lstat(locate(this.#root, ''))
-    if (stats ? !stats.isDirectory() : !request.mayBeMissing)
-      throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
+    if (!stats && !request.mayBeMissing) throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
+    if (stats && !stats.isDirectory()) {
+      throw new Refused(
+        'missing-folder',
+        `${this.#root} is now a link or a file, so move it aside to restore the folder.`,
+      )
+    }
     const top = GitRepository.topAround(this.#root)
     const repository = top === undefined ? undefined : this.#repositoryAt(top)
     const coverage = new Coverage(this.#root, request.rules, request.reserved, this.#ruleFiles, (at) =>

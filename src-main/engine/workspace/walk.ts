@@ -274,17 +274,18 @@ export class Walk {
     const folder = this.#tree.folder(path)
     const touched = this.#guide.enter(path, stats)
     let names: readonly string[]
+    let rules: FolderRules
     try {
       names = this.#list(folder, stats)
+      rules = this.#coverage.enter(outer, path, names, verdict)
     } catch (error) {
       if (isMissing(error)) return undefined
       this.#removeOthers(folder, new Set(), false)
       folder.rulesKey = undefined
       this.#guide.keepInView(path)
       this.crowded.push(path)
-      return { kind: 'folder', mode, partial: 'unreadable' }
+      return { kind: 'folder', mode, partial: error instanceof Refused ? 'bad-ignore-file' : 'unreadable' }
     }
-    const rules = this.#coverage.enter(outer, path, names, verdict)
     if (!rules.isScanned) this.#guide.noteIndexed(path)
     this.#visitChildren(folder, names, rules, touched)
     return rules.isScanned ? { kind: 'folder', mode } : { kind: 'folder', mode, partial: 'not-scanned' }

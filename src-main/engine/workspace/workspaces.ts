@@ -1,4 +1,4 @@
-import { basename, isAbsolute } from 'node:path'
+import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { Workspace } from '../../contract/history.ts'
 import { isOutside } from '../../contract/paths.ts'
 import { Refused } from '../../contract/refusal.ts'
@@ -45,7 +45,10 @@ export class Workspaces {
       if (tracker) return tracker
       throw new Refused('unknown-workspace', `There is no workspace ${JSON.stringify(reference)}.`)
     }
-    const tracker = await this.#select('path', canonicalFolder(reference))
+    // The second spelling finds a workspace whose folder has been replaced by a link.
+    const tracker =
+      (await this.#select('path', canonicalFolder(reference))) ??
+      (await this.#select('path', join(canonicalFolder(dirname(reference)), basename(reference))))
     if (!tracker) existingFolder(reference)
     return tracker
   }
