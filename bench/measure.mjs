@@ -7,7 +7,7 @@ export async function time(work) {
 }
 
 /** Times each side once a round, taking turns to go first, so that a busy machine slows them alike. */
-export async function interleave(rounds, sides, prepare = () => {}) {
+export async function interleave(rounds, sides, prepare = async () => {}) {
   const names = Object.keys(sides)
   const times = Object.fromEntries(names.map((name) => [name, []]))
   for (let round = 0; round < rounds; round++) {
