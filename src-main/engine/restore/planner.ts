@@ -72,7 +72,7 @@ function decide(path: string, { before: then, after: now }: Difference, input: P
   if (never || isNever(now)) return skip('uncovered-now', never || causeOf(now))
   if (isIgnoreFile(path) && now.kind !== 'absent' && now.kind !== 'folder') return skip('ignore-file')
   // An empty shell of a dependency folder would only look like a restore.
-  if (isPartial(then) && now.kind !== 'folder') return skip('gone', causeOf(then))
+  if (isPartial(then) && now.kind !== 'folder' && !input.written.has(path)) return skip('gone', causeOf(then))
 
   if (now.kind === 'unknown') {
     const isTarget = then.kind !== 'absent' || input.written.has(path)
