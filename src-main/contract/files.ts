@@ -83,12 +83,18 @@ export interface ChangeTotals extends LineCounts {
 export interface TreeEntry {
   readonly path: string
   readonly state: PathState
+  /** The same path today, so that what has since been deleted or changed can be marked. */
+  readonly now: PathState
 }
 
 /** One point at which a path changed. */
 export interface PathVersion {
   /** The first snapshot that holds this state. */
   readonly snapshot: string
+  /** The snapshot before it, which holds `change.before`. Null for the first one. */
+  readonly previous: string | null
   readonly time: number
-  readonly state: PathState
+  readonly change: Change
+  /** The timeline row that the change falls to. */
+  readonly row: string | null
 }

@@ -17,6 +17,7 @@ export type RefusalCode =
   | 'unknown-pairing'
   | 'missing-folder'
   | 'nothing-to-undo'
+  | 'snapshot-in-use'
   // Captures
   | 'protected-folder'
   | 'bad-ignore-file'
@@ -27,6 +28,7 @@ export type RefusalCode =
   | 'turn-unprotected'
   | 'plan-expired'
   | 'plan-stale'
+  | 'hunk-changed'
   | 'agent-working'
   | 'dsh-not-attached'
   | 'branch-failed'

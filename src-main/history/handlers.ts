@@ -1,14 +1,17 @@
-import type { Turn } from '../contract/history.ts'
+import { NOW, type Turn } from '../contract/history.ts'
+import type { browseRoutes } from '../contract/routes/browse.ts'
 import type { historyRoutes } from '../contract/routes/history.ts'
 import type { Handlers } from '../contract/routes/index.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import { findScan } from '../engine/store/scans.ts'
 import { listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
 import { excludedAt, unprotectedAt } from '../engine/workspace/compare.ts'
+import { historyOf, listFolder } from './browse.ts'
 import { capture } from './capture.ts'
 import { Changes } from './changes.ts'
 import { openSample } from './sample/record.ts'
 import { listSessions } from './sessions.ts'
+import { deleteSnapshot, updateSnapshot } from './snapshot-edits.ts'
 import { readTimeline } from './timeline.ts'
 import type { TurnRecorder } from './turn-recorder.ts'
 import type { StoredTurn } from './turns.ts'
@@ -17,7 +20,7 @@ export function historyHandlers(
   engine: Engine,
   recorder: TurnRecorder,
   present: (turn: StoredTurn) => Turn,
-): Handlers<keyof typeof historyRoutes> {
+): Handlers<keyof typeof historyRoutes | keyof typeof browseRoutes> {
   const { db, workspaces, differ } = engine
   const changes = new Changes(engine)
   return {
@@ -65,8 +68,24 @@ export function historyHandlers(
       return { snapshots: tracker ? (await listSnapshots(db, tracker.id)).map(publicSnapshot).reverse() : [] }
     },
 
-    timeline: async ({ workspace, session }) =>
-      readTimeline(db, { workspace: (await workspaces.get(workspace)).id, session, present }),
+    'snapshots/update': (input) => updateSnapshot(engine, input),
+
+    'snapshots/delete': (input) => deleteSnapshot(engine, input),
+
+    async tree({ workspace, snapshot, folder }) {
+      const tracker = await workspaces.get(workspace)
+      const view = await changes.viewOf(tracker, snapshot)
+      return { entries: await listFolder(db, tracker.id, view, await changes.viewOf(tracker, NOW), folder) }
+    },
+
+    async 'files/history'({ workspace, path }) {
+      const { id } = await workspaces.get(workspace)
+      const { rows } = await readTimeline(db, { workspace: id, present })
+      return { versions: await historyOf(db, id, await listSnapshots(db, id), rows, path) }
+    },
+
+    timeline: async ({ workspace, ...filters }) =>
+      readTimeline(db, { workspace: (await workspaces.get(workspace)).id, ...filters, present }),
 
     async 'timeline/totals'({ workspace, spans }) {
       const tracker = await workspaces.get(workspace)

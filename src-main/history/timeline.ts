@@ -1,6 +1,7 @@
 import { NOW, type Timeline, type TimelineRow, type Turn } from '../contract/history.ts'
 import type { Reader } from '../engine/store/database.ts'
 import { listSnapshots, publicSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
+import { scansChanging } from '../engine/store/versions.ts'
 import { lastWrite, type ListedRestore, listRestores, publicRestore } from './restores.ts'
 import { currentSession, getSession, listSessions } from './sessions.ts'
 import { conversationOf, type StoredTurn, turnsOfWorkspace } from './turns.ts'
@@ -8,13 +9,14 @@ import { conversationOf, type StoredTurn, turnsOfWorkspace } from './turns.ts'
 export interface TimelineRequest {
   readonly workspace: number
   readonly session?: string | undefined
+  readonly path?: string | undefined
   /** A turn as it is to be shown, which for a running one depends on whether its DSH is still there. */
   readonly present: (turn: StoredTurn) => Turn
 }
 
 export async function readTimeline(
   reader: Reader,
-  { workspace, session, present }: TimelineRequest,
+  { workspace, session, path, present }: TimelineRequest,
 ): Promise<Timeline> {
   const [turns, restores, sessions, current] = await Promise.all([
     turnsOfWorkspace(reader, workspace),
@@ -23,13 +25,14 @@ export async function readTimeline(
     currentSession(reader, workspace),
   ])
   // Read last, so that it holds every snapshot that the others name.
-  const rows = buildRows(await listSnapshots(reader, workspace), turns.map(present), restores)
+  const snapshots = await listSnapshots(reader, workspace)
+  let rows = buildRows(snapshots, turns.map(present), restores)
+  if (session !== undefined)
+    rows = ofSession(rows, session, await conversationOf(reader, await getSession(reader, session)))
+  if (path !== undefined) rows = changing(rows, snapshots, await scansChanging(reader, workspace, path))
   const lastRestore = lastWrite(restores)
   return {
-    rows:
-      session === undefined
-        ? rows
-        : ofSession(rows, session, await conversationOf(reader, await getSession(reader, session))),
+    rows,
     sessions,
     currentSession: current,
     lastRestore: lastRestore ? publicRestore(lastRestore) : null,
@@ -51,6 +54,17 @@ function ofSession(rows: readonly TimelineRow[], session: string, conversation: 
   return chosen.reverse()
 }
 
+/** The rows whose span holds one of the scans `seqs`. */
+function changing(
+  rows: readonly TimelineRow[],
+  snapshots: readonly StoredSnapshot[],
+  seqs: readonly number[],
+): TimelineRow[] {
+  const seqOf = new Map(snapshots.map(({ id, seq }) => [id, seq]))
+  const countUpTo = (id: string): number => countWhile(seqs, (seq) => seq <= (seqOf.get(id) ?? Infinity))
+  return rows.filter(({ span }) => span && countUpTo(span.from) < countUpTo(span.to))
+}
+
 /** Newest first. Every change between two snapshots falls to some row. */
 export function buildRows(
   snapshots: readonly StoredSnapshot[],
@@ -69,7 +83,8 @@ export function buildRows(
   ): [number, Pick<TimelineRow, 'point' | 'span'>] => {
     const start = positions.get(from)
     const end = to === NOW ? snapshots.length : positions.get(to)
-    if (start === undefined) return [lastAtOrBefore(snapshots, time) + 0.25, { point: null, span: null }]
+    if (start === undefined)
+      return [countWhile(snapshots, (snapshot) => snapshot.time <= time) - 0.75, { point: null, span: null }]
     const point = publicSnapshot(snapshots[start] as StoredSnapshot)
     if (end === undefined || to === null) return [start, { point, span: null }]
     opened[start] = (opened[start] ?? 0) + 1
@@ -107,12 +122,13 @@ export function buildRows(
     .reverse()
 }
 
-function lastAtOrBefore(snapshots: readonly StoredSnapshot[], time: number): number {
-  let [low, high] = [0, snapshots.length]
+/** The length of the run at the start for which `holds`, by bisection. */
+function countWhile<Item>(sorted: readonly Item[], holds: (item: Item) => boolean): number {
+  let [low, high] = [0, sorted.length]
   while (low < high) {
     const middle = (low + high) >> 1
-    if ((snapshots[middle] as StoredSnapshot).time <= time) low = middle + 1
+    if (holds(sorted[middle] as Item)) low = middle + 1
     else high = middle
   }
-  return low - 1
+  return low
 }

@@ -55,6 +55,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, recorder, present),
     'plans/restore': (input) => plans.restore(input),
+    'plans/hunk': (input) => plans.hunk(input),
     'plans/rewind': (input) => plans.rewind(input),
     'plans/undo': (input) => plans.undo(input),
     'plans/apply': async (input) => applyPlan({ engine, dsh, onError }, plans.get(input.plan), input),

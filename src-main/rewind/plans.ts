@@ -6,6 +6,7 @@ import { Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
 import { fs, isWindows, toDisk } from '../engine/disk/disk.ts'
 import type { Engine } from '../engine/engine.ts'
+import { previewHunk } from '../engine/restore/hunk.ts'
 import type { Scope } from '../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
@@ -37,6 +38,8 @@ interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | '
   readonly snapshot: string | null
   readonly turn?: Plan['turn']
   readonly written?: readonly string[]
+  /** For a plan that is not simply a return to the snapshot. */
+  readonly previewWith?: () => Promise<Preview>
 }
 
 /** A DSH that has the session's log and can branch it, the one that asks if it can. */
@@ -63,6 +66,15 @@ export class Plans {
   async restore({ workspace, snapshot, paths }: Parsed<'plans/restore'>): Promise<Plan> {
     const tracker = await this.#engine.workspaces.get(workspace)
     return this.#make({ kind: 'restore', tracker, snapshot, scope: scopeOf(paths) })
+  }
+
+  async hunk(input: Parsed<'plans/hunk'>): Promise<Plan> {
+    const tracker = await this.#engine.workspaces.get(input.workspace)
+    const scope = scopeOf([input.path])
+    if (scope.paths?.[0] !== input.path)
+      throw new Refused('bad-request', `${JSON.stringify(input.path)} is not a file's path.`)
+    const previewWith = (): Promise<Preview> => previewHunk(this.#engine, tracker, input)
+    return this.#make({ kind: 'restore', tracker, snapshot: input.snapshot, scope, previewWith })
   }
 
   async rewind(input: Parsed<'plans/rewind'>): Promise<Plan> {
@@ -105,13 +117,15 @@ export class Plans {
     scope,
     turn = null,
     written,
+    previewWith,
     session,
     undoes,
   }: PlanRequest): Promise<Plan> {
     const { db } = this.#engine
     const snapshot = id === null ? undefined : await getSnapshot(db, tracker.id, id)
     const preview =
-      snapshot && (await tracker.exclusive(() => previewRestore(db, tracker, { snapshot, scope, written })))
+      snapshot &&
+      (await tracker.exclusive(previewWith ?? (() => previewRestore(db, tracker, { snapshot, scope, written }))))
     const plan: Plan = {
       id: randomBytes(9).toString('hex'),
       expiresAt: Date.now() + PLAN_LIFETIME_MS,

@@ -27,6 +27,8 @@ const ZH: Record<RefusalCode, string> = {
   'turn-unprotected': '该轮次没有快照，无法恢复文件。',
   'plan-expired': '预览已过期，请重新预览。',
   'plan-stale': '预览之后文件又有改动，请重新预览。',
+  'hunk-changed': '这些行之后又有改动，请与当前文件比较后再恢复。',
+  'snapshot-in-use': '该快照已固定或仍被需要，无法删除。',
   'agent-working': '智能体正在此文件夹中工作，请先停止它。',
   'dsh-not-attached': 'DSH 未连接，无法回退对话。',
   'branch-failed': 'DSH 未能创建对话分支。',

@@ -6,7 +6,7 @@ import { absolutePath, id, nothing, path, returns } from './route.ts'
 
 /** A workspace's id, or any spelling of its absolute path. */
 export const workspace = path
-const hash = z.string().regex(/^[0-9a-f]{64}$/)
+export const hash = z.string().regex(/^[0-9a-f]{64}$/)
 const span = z.object({ from: id, to: id })
 
 export const historyRoutes = {
@@ -24,8 +24,8 @@ export const historyRoutes = {
   'workspaces/drop-missing-rules': returns<null>()('owner', z.object({ workspace })),
   /** Newest first. A folder with no history has none. */
   'snapshots/list': returns<{ snapshots: Snapshot[] }>()('token', z.object({ workspace })),
-  /** With `session`: only that session's turns, inherited ones included. */
-  timeline: returns<Timeline>()('token', z.object({ workspace, session: id.optional() })),
+  /** With `session`: only that session's turns, inherited ones included. With `path`: only rows that changed a path holding that text. */
+  timeline: returns<Timeline>()('token', z.object({ workspace, session: id.optional(), path: path.optional() })),
   /** Line counts are worked out on demand, so ask only for the rows in view. Same order as `spans`. */
   'timeline/totals': returns<{ totals: ChangeTotals[] }>()(
     'token',

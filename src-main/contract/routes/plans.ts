@@ -1,7 +1,10 @@
 import { z } from 'zod'
+import { ENCODINGS } from '../diff.ts'
 import type { Plan, RestoreResult } from '../plan.ts'
-import { workspace } from './history.ts'
+import { hash, workspace } from './history.ts'
 import { id, path, returns } from './route.ts'
+
+const range = z.object({ start: z.int().min(0), end: z.int().min(0) })
 
 export const planRoutes = {
   /** `paths` limits the plan to those files and folders. */
@@ -11,6 +14,23 @@ export const planRoutes = {
   ),
   /** To before `turn` of `session`, which may have inherited it. */
   'plans/rewind': returns<Plan>()('token', z.object({ session: id, turn: z.int().positive() })),
+  /**
+   * Puts one hunk of the diff between the contents `before` and `after` back as `before` has it, in the file as it is
+   * now. Refused with `hunk-changed` when those lines have changed since. `snapshot` is the one that holds `before`.
+   */
+  'plans/hunk': returns<Plan>()(
+    'owner',
+    z.object({
+      workspace,
+      snapshot: id,
+      path,
+      before: hash,
+      after: hash,
+      beforeBytes: range,
+      afterBytes: range,
+      encoding: z.enum(ENCODINGS).default('utf-8'),
+    }),
+  ),
   /** Back to the rescue of `restore`, by default the workspace's newest write. */
   'plans/undo': returns<Plan>()('token', z.object({ workspace, restore: id.optional() })),
   /** Repeating a request returns the first one's result and writes nothing. */

@@ -4,7 +4,14 @@ import type { Change, FileState, LineCounts, PathState } from '../../contract/fi
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
 import { Lane } from './lane.ts'
-import { MAX_IMAGE_BYTES, MAX_PATCH_CHARS, MAX_TEXT_BYTES, REMEMBERED_COUNTS } from './limits.ts'
+import {
+  COUNTED_AT_ONCE,
+  MAX_IMAGE_BYTES,
+  MAX_PATCH_CHARS,
+  MAX_TEXT_BYTES,
+  READ_AHEAD_BYTES,
+  REMEMBERED_COUNTS,
+} from './limits.ts'
 import { omissionNote, patchEntries, type PatchSide } from './patch.ts'
 
 export interface ContentSource {
@@ -41,13 +48,15 @@ export class Differ {
     return typeof result === 'string' ? { kind: result, ...sizes } : result
   }
 
-  /** Lines of text files only. One file at a time, so that a small turn takes turns with a huge one. */
+  /** Lines of text files only. A few files at a time, so that a small turn takes turns with a huge one. */
   async countLines(changes: readonly Change[]): Promise<LineCounts> {
     const total = { ...NO_LINES }
-    for (const change of changes) {
-      const { added, removed } = await this.#count(change)
-      total.added += added
-      total.removed += removed
+    for (let start = 0; start < changes.length; start += COUNTED_AT_ONCE) {
+      const group = changes.slice(start, start + COUNTED_AT_ONCE)
+      for (const { added, removed } of await Promise.all(group.map((change) => this.#count(change)))) {
+        total.added += added
+        total.removed += removed
+      }
     }
     return total
   }
@@ -86,9 +95,11 @@ export class Differ {
     const [before, after] = [fileIn(change.before), fileIn(change.after)]
     if (before?.hash === after?.hash || Math.max(before?.size ?? 0, after?.size ?? 0) > MAX_TEXT_BYTES) return NO_LINES
     const key = `${before?.hash} ${after?.hash}`
-    const counts =
-      this.#counts.get(key) ??
-      (await this.#bulk.run('count', null, () => Promise.all([this.#read(before?.hash), this.#read(after?.hash)])))
+    const known = this.#counts.get(key)
+    if (known) return known
+    const load = (): Promise<[Buffer, Buffer]> => Promise.all([this.#read(before?.hash), this.#read(after?.hash)])
+    const early = (before?.size ?? 0) + (after?.size ?? 0) <= READ_AHEAD_BYTES ? await load() : undefined
+    const counts = await this.#bulk.run('count', null, async () => early ?? load())
     this.#counts.set(key, counts)
     return counts
   }

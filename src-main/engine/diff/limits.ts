@@ -26,3 +26,7 @@ export const IDLE_TIME_MS = 30_000
 
 /** Pairs of contents whose line counts are remembered, at about 250 bytes each. */
 export const REMEMBERED_COUNTS = 20_000
+
+/** Files whose lines are counted together. Those under the size are read ahead of their turn, in one query. */
+export const COUNTED_AT_ONCE = 100
+export const READ_AHEAD_BYTES = 64 * 1024

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import DataLoader from 'dataloader'
 import { LRUCache } from 'lru-cache'
 import { Refused } from '../../contract/refusal.ts'
 import { errorCode } from '../disk/disk.ts'
@@ -27,6 +28,8 @@ export const isContentDamage = (error: unknown): boolean =>
 export class Content {
   readonly #db: Database
   readonly #packs: Packs
+  /** Reads made together share one query. */
+  readonly #places = new DataLoader((hashes: readonly string[]) => this.#placesOf(hashes), { cache: false })
   /** Hashes whose stored copy failed a check. The next capture that meets such content stores it again. */
   readonly damaged: Set<string>
 
@@ -74,25 +77,31 @@ export class Content {
   }
 
   async *#pieces(hash: string, frames: LRUCache<string, Buffer, FramePlace>): AsyncGenerator<Buffer> {
-    const whole = await this.#placeOf(hash)
+    const whole = await this.#places.load(hash)
     if (whole) return yield await this.#readObject(hash, whole, frames, hash)
 
     const list = await this.#db.get<{ chunks: Buffer }>('SELECT chunks FROM chunk_lists WHERE hash = unhex(?)', [hash])
     if (!list) throw await this.#reportDamage([hash])
     const digest = createHash('sha256')
     for (const chunk of splitHashes(list.chunks)) {
-      const bytes = await this.#readObject(chunk, await this.#placeOf(chunk), frames, hash, list.chunks)
+      const bytes = await this.#readObject(chunk, await this.#places.load(chunk), frames, hash, list.chunks)
       digest.update(bytes)
       yield bytes
     }
     if (digest.digest('hex') !== hash) throw await this.#reportDamage([hash])
   }
 
-  #placeOf(hash: string): Promise<ObjectPlace | undefined> {
-    return this.#db.get(
-      'SELECT pack, frame_offset AS offset, frame_length AS length, start, size FROM objects WHERE hash = unhex(?)',
-      [hash],
+  async #placesOf(hashes: readonly string[]): Promise<(ObjectPlace | undefined)[]> {
+    const rows = await selectJson<[number, number, number, number, number, number]>(
+      this.#db,
+      'json_array(key, pack, frame_offset, frame_length, start, size)',
+      'FROM json_each(?) CROSS JOIN objects ON hash = unhex(value)',
+      [JSON.stringify(hashes)],
     )
+    const places = new Map(
+      rows.map(([key, pack, offset, length, start, size]) => [key, { pack, offset, length, start, size }]),
+    )
+    return hashes.map((_, index) => places.get(index))
   }
 
   async #readObject(

@@ -1,13 +1,7 @@
 import type { Transaction } from './database.ts'
+import { type ChunkList, FrameBuilder } from './frame-builder.ts'
 import type { Frame } from './frame.ts'
 import type { Store } from './store.ts'
-
-export interface ChunkList {
-  readonly hash: string
-  readonly size: number
-  /** The chunks' hashes, back to back. */
-  readonly chunks: Uint8Array
-}
 
 export type ObjectRow = readonly [
   hash: string,
@@ -101,4 +95,19 @@ export class Intake {
     })
     for (const hash of healed) content.damaged.delete(hash)
   }
+}
+
+/** For content that Turnback makes itself. Returns its hash. */
+export async function storeBytes(store: Store, bytes: Buffer): Promise<string> {
+  const intake = new Intake(store)
+  const builder = new FrameBuilder(intake)
+  let read = 0
+  const { hash } = await builder.add(bytes.length, (into) => {
+    const copied = bytes.copy(into, 0, read)
+    read += copied
+    return copied
+  })
+  await builder.flush()
+  await intake.finish(async () => {})
+  return hash
 }

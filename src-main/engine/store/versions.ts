@@ -118,3 +118,41 @@ export function unknownAt(reader: Reader, workspace: number, seq: number): Promi
     { $workspace: workspace, $seq: seq },
   )
 }
+
+export function childrenAt(reader: Reader, workspace: number, seq: number, folder: string): Promise<States> {
+  // '0' is the character after '/'.
+  const within =
+    folder === '' ? "$prefix = ''" : "path > $prefix AND path < substr($prefix, 1, length($prefix) - 1) || '0'"
+  return selectStates(
+    reader,
+    `FROM versions WHERE workspace = $workspace AND ${within} AND NOT instr(substr(path, length($prefix) + 1), '/') AND +${HOLDS_AT_SEQ}`,
+    { $workspace: workspace, $seq: seq, $prefix: folder === '' ? '' : `${folder}/` },
+  )
+}
+
+export interface Version {
+  readonly since: number
+  readonly until: number | null
+  readonly state: PathState
+}
+
+export async function versionsOf(reader: Reader, workspace: number, path: string): Promise<Version[]> {
+  const rows = await selectJson<[number, number | null, VersionRow]>(
+    reader,
+    `json_array(since, until, ${VERSION_ROW})`,
+    'FROM versions WHERE workspace = ? AND path = ?',
+    [workspace, path],
+  )
+  return rows.map(([since, until, row]) => ({ since, until, state: stateOfRow(row) }))
+}
+
+/** The scans at which a path that holds `text` came, changed or went, in order. ASCII letters match in either case. */
+export async function scansChanging(reader: Reader, workspace: number, text: string): Promise<number[]> {
+  const edges = await selectJson<[number, number | null]>(
+    reader,
+    'json_array(since, until)',
+    "FROM versions WHERE workspace = ? AND instr(lower(path), lower(?)) AND (kind <> 'unknown' OR size IS NOT NULL)",
+    [workspace, text],
+  )
+  return [...new Set(edges.flat())].filter((seq) => seq !== null).sort((a, b) => a - b)
+}

@@ -3,7 +3,7 @@ import { parentPort } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
 import { Refused, type Reply } from '../../contract/refusal.ts'
 import type { Frame } from '../store/frame.ts'
-import type { ChunkList } from '../store/intake.ts'
+import type { ChunkList } from '../store/frame-builder.ts'
 import { type ScanOutcome, type ScanRequest, Scanner } from '../workspace/scanner.ts'
 import { readFiles, type ReadJob, type ReadResult } from './read-files.ts'
 

@@ -1,6 +1,6 @@
 import { type DiskPath, errorCode, fs, isMissing, locate, permissionsOf, READ_FLAGS } from '../disk/disk.ts'
 import { isRacy, matchesStamp, type Stamp, stampOf } from '../disk/stamp.ts'
-import { FrameBuilder, type Sink } from './frame-builder.ts'
+import { FrameBuilder, type Sink } from '../store/frame-builder.ts'
 
 export interface ReadJob {
   readonly path: string

@@ -1,7 +1,13 @@
 import { createHash } from 'node:crypto'
-import { encodeFrame, type Frame, FRAME_BYTES } from '../store/frame.ts'
-import type { ChunkList } from '../store/intake.ts'
+import { encodeFrame, type Frame, FRAME_BYTES } from './frame.ts'
 import { chunkEnd, MAX_CHUNK } from './chunker.ts'
+
+export interface ChunkList {
+  readonly hash: string
+  readonly size: number
+  /** The chunks' hashes, back to back. */
+  readonly chunks: Uint8Array
+}
 
 export interface Sink {
   /** Those of `hashes` that the caller must store. */

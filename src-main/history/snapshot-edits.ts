@@ -1,0 +1,69 @@
+import { Refused } from '../contract/refusal.ts'
+import type { Parsed } from '../contract/routes/index.ts'
+import { announce, type Engine } from '../engine/engine.ts'
+import type { Transaction } from '../engine/store/database.ts'
+import { getSnapshot } from '../engine/store/snapshots.ts'
+
+export async function updateSnapshot(
+  engine: Engine,
+  { workspace, snapshot, label, pinned }: Parsed<'snapshots/update'>,
+): Promise<null> {
+  const { id } = await engine.workspaces.get(workspace)
+  await engine.db.write(async (transaction) => {
+    const known = await getSnapshot(transaction, id, snapshot)
+    await transaction.run('UPDATE snapshots SET label = ?, pinned = ? WHERE id = ?', [
+      label ?? known.label,
+      Number(pinned ?? known.pinned),
+      snapshot,
+    ])
+  })
+  announce(engine, id)
+  return null
+}
+
+export async function deleteSnapshot(
+  engine: Engine,
+  { workspace, snapshot }: Parsed<'snapshots/delete'>,
+): Promise<null> {
+  const tracker = await engine.workspaces.get(workspace)
+  await tracker.exclusive(() =>
+    engine.db.write(async (transaction) => {
+      if ((await getSnapshot(transaction, tracker.id, snapshot)).pinned) {
+        throw new Refused('snapshot-in-use', 'That snapshot is pinned, so unpin it first.')
+      }
+      if (await transaction.get("SELECT 1 FROM restores WHERE phase <> 'done' AND ? IN (target, rescue)", [snapshot])) {
+        throw new Refused(
+          'snapshot-in-use',
+          'An unfinished restore needs that snapshot, so finish it or roll it back first.',
+        )
+      }
+      await removeSnapshots(transaction, [snapshot])
+    }),
+  )
+  announce(engine, tracker.id)
+  return null
+}
+
+const GIVEN = '(SELECT value FROM json_each($ids))'
+
+/** Takes with them the closing snapshots that only bounded their diffs, and leaves their turns as gaps. */
+export async function removeSnapshots(transaction: Transaction, ids: readonly string[]): Promise<void> {
+  const closing = await transaction.all<{ id: string }>(
+    `SELECT id FROM snapshots WHERE kind IN ('turn-end', 'restored') AND NOT pinned AND id IN (
+       SELECT snapshot_after FROM turns WHERE snapshot_before IN ${GIVEN}
+       UNION ALL SELECT snapshot_after FROM restores WHERE rescue IN ${GIVEN})`,
+    { $ids: JSON.stringify(ids) },
+  )
+  const $ids = JSON.stringify([...ids, ...closing.map(({ id }) => id)])
+  for (const statement of [
+    `UPDATE turns SET snapshot_before = NULL, gap = 'deleted', gap_detail = NULL WHERE snapshot_before IN ${GIVEN}`,
+    `UPDATE turns SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
+    `DELETE FROM restores WHERE rescue IN ${GIVEN}`,
+    `UPDATE restores SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
+    // Earlier turns may still be offered them.
+    `UPDATE pre_images SET snapshot = NULL WHERE snapshot IN ${GIVEN}`,
+    `DELETE FROM snapshots WHERE id IN ${GIVEN}`,
+  ]) {
+    await transaction.run(statement, { $ids })
+  }
+}
