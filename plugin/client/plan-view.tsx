@@ -69,7 +69,7 @@ function SkippedList({ t, paths }: { t: Translate; paths: readonly SkippedPath[]
     reasonRow(path, [t(`skipped.${reason}`), cause && t(`unknown.${cause}`)].filter(Boolean).join(' · '))
   // What the snapshot could not hold is the part of the damage that stays, so it is not folded away.
   return (
-    <details open={paths.some(({ reason }) => reason === 'unknown-then')}>
+    <details open={paths.some(({ reason }) => reason === 'unknown-then' || reason === 'gone')}>
       <summary className="tb-heading">{label}</summary>
       <PathList t={t} label={label} rows={paths} render={render} />
     </details>

@@ -81,11 +81,11 @@ it('answers a diff and a small count while a 5,000-file count is still running',
   expect(await big).toEqual({ added: 5000, removed: 0 })
 })
 
-it('answers a diff while a count is stuck, and loads nothing for the counts behind it', async () => {
+it('answers a diff while a count is stuck, and loads no large file for the counts behind it', async () => {
   const { file, differ, diff, reads } = setUp(
     await workerWith('stuck-count', `({ name }) => { while (name === 'count'); }`),
   )
-  const waiting = file('waiting\n')
+  const waiting = file('waiting\n'.repeat(10_000))
   const counts = Promise.allSettled(
     [file('stuck\n'), waiting].map((state) => differ.countLines([modified(ABSENT, state)])),
   )
