@@ -1,9 +1,20 @@
+/** A place in history for the window to show. */
+export interface Destination {
+  /** A workspace's id, or its canonical path. */
+  readonly workspace: string
+  readonly session?: string | undefined
+  /** A turn of `session`, which may have inherited it. */
+  readonly turn?: number | undefined
+}
+
 /** Sent as server-sent events on `GET /v1/events`. They say what to fetch again, and carry no history themselves. */
 export type AppEvent =
   | { readonly type: 'workspaces' }
   | { readonly type: 'timeline'; readonly workspace: string }
   /** Pairings, attached DSH processes or settings changed. */
   | { readonly type: 'app' }
+  /** The user asked, from outside the window, to see this place. */
+  | ({ readonly type: 'reveal' } & Destination)
   | {
       readonly type: 'progress'
       readonly workspace: string

@@ -1,6 +1,8 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 import { create } from 'zustand'
 import type { AppEvent } from '../../src-main/contract/events.ts'
+import { takeDestination } from '../shell/deep-link.ts'
+import { reveal } from '../shell/navigation.ts'
 import { call, refusalOf } from './client.ts'
 import { outdate, outdateAll } from './outdate.ts'
 import { keepToken, readToken, takeCode } from './token.ts'
@@ -18,6 +20,7 @@ const RETRY_MS = 1000
 export const useConnection = create<Connection>(() => ({ state: 'connecting', progress: {} }))
 
 function receive(event: AppEvent): void {
+  if (event.type === 'reveal') return reveal(event)
   if (event.type !== 'progress') return outdate(event)
   useConnection.setState(({ progress }) => ({
     progress: { ...progress, [event.workspace]: event.done < event.total ? event : undefined },
@@ -52,10 +55,12 @@ async function signIn(code: string): Promise<void> {
 
 let current: AbortController | undefined
 
-/** Signs in with the code in the address, if there is one, and stays connected. */
+/** Signs in with the code in the address, if there is one, goes where the address says, and stays connected. */
 export async function connect(): Promise<void> {
   current?.abort()
   const { signal } = (current = new AbortController())
+  const destination = takeDestination()
+  if (destination) reveal(destination)
   const code = takeCode()
   if (code !== null) await signIn(code)
   while (!signal.aborted) {

@@ -27,6 +27,7 @@ function filtersFor(event: AppEvent): QueryFilters[] {
         { predicate: comparesWithNow },
       ]
     case 'progress':
+    case 'reveal':
       return []
   }
 }

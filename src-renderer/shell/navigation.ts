@@ -1,5 +1,8 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
+import type { Destination } from '../../src-main/contract/events.ts'
+import type { Timeline } from '../../src-main/contract/history.ts'
+import { queryClient } from '../api/queries.ts'
 
 interface Navigation {
   readonly page: 'history' | 'settings'
@@ -8,25 +11,57 @@ interface Navigation {
   readonly session: string | null
   /** The id of a row, or of a manual snapshot. */
   readonly row: string | null
+  /** Where a link leads, until the history that holds it has arrived. */
+  readonly sought: Destination | null
+  /** The id of the row that the selected one is compared with, or `NOW`. */
+  readonly base: string | null
+  readonly textFilter: string
+  readonly pathFilter: string
 }
 
+const UNFILTERED = { textFilter: '', pathFilter: '' }
+const UNSELECTED = { row: null, sought: null, base: null }
+
 export const useNavigation = create<Navigation>()(
-  persist((): Navigation => ({ page: 'history', workspace: null, session: null, row: null }), {
+  persist((): Navigation => ({ page: 'history', workspace: null, session: null, ...UNSELECTED, ...UNFILTERED }), {
     name: 'turnback.navigation',
     partialize: ({ workspace }) => ({ workspace }),
   }),
 )
 
 export function showWorkspace(workspace: string): void {
-  useNavigation.setState({ page: 'history', workspace, session: null, row: null })
+  useNavigation.setState({ page: 'history', workspace, session: null, ...UNSELECTED, ...UNFILTERED })
 }
 
 export function showSession(session: string | null): void {
-  useNavigation.setState({ page: 'history', session, row: null })
+  useNavigation.setState({ page: 'history', session, ...UNSELECTED })
 }
 
 export function showRow(row: string): void {
-  useNavigation.setState({ row })
+  useNavigation.setState({ row, sought: null })
+}
+
+/** Shows a row from outside the timeline, widening the view if it would hide the row. */
+export function selectRow(row: string): void {
+  const { workspace, session } = useNavigation.getState()
+  const shown = queryClient.getQueryData<Timeline>(['timeline', { workspace, session: session ?? undefined }])
+  const isShown = shown?.rows.some(({ id }) => id === row)
+  useNavigation.setState({ page: 'history', session: isShown ? session : null, ...UNSELECTED, ...UNFILTERED, row })
+}
+
+/** Brings the window to a workspace, a session or a turn. */
+export function reveal({ workspace, session, turn }: Destination): void {
+  showWorkspace(workspace)
+  useNavigation.setState({ session: session ?? null, sought: { workspace, session, turn } })
+}
+
+/** Null ends the comparison. */
+export function compareWith(base: string | null): void {
+  useNavigation.setState({ base })
+}
+
+export function clearFilters(): void {
+  useNavigation.setState(UNFILTERED)
 }
 
 export function showPage(page: Navigation['page']): void {
