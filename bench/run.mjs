@@ -1,4 +1,4 @@
-// Turnback beside a shadow git repository. Usage: npm run bench -- [8k] [80k]
+// Turnback beside a shadow git repository. Usage: npm run bench -- [8k] [80k] [window]
 import fs from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -7,6 +7,7 @@ import { interleave, megabytes, printHeader, printRow, printTimes } from './meas
 import { openShadowGit } from './shadow-git.mjs'
 import { copyTree, editorOf, listFiles, provideTree } from './trees.mjs'
 import { startTurnback } from './turnback.mjs'
+import { measureWindow } from './window.mjs'
 
 async function measure(size, scratch) {
   const workspace = join(scratch, 'workspace')
@@ -37,10 +38,10 @@ async function measure(size, scratch) {
   await app.stop()
 }
 
-for (const size of process.argv.length > 2 ? process.argv.slice(2) : ['8k']) {
+for (const size of process.argv.length > 2 ? process.argv.slice(2) : ['8k', 'window']) {
   const scratch = fs.mkdtempSync(join(tmpdir(), 'turnback-bench-'))
   try {
-    await measure(size, scratch)
+    await (size === 'window' ? measureWindow(scratch) : measure(size, scratch))
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true })
   }

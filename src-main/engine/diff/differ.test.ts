@@ -87,7 +87,7 @@ it('answers a diff while a count is stuck, and loads no large file for the count
   )
   const waiting = file('waiting\n'.repeat(10_000))
   const counts = Promise.allSettled(
-    [file('stuck\n'), waiting].map((state) => differ.countLines([modified(ABSENT, state)])),
+    [file('stuck\n'.repeat(20_000)), waiting].map((state) => differ.countLines([modified(ABSENT, state)])),
   )
   expect(await diff(file('a\n'), file('b\n'))).toMatchObject({ kind: 'text' })
   expect(reads).not.toContain(waiting.hash)

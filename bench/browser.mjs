@@ -1,0 +1,70 @@
+// Chromium on the app's real window.
+import fs from 'node:fs'
+import { chromium } from '@playwright/test'
+import config from '../e2e/chromium.mjs'
+
+export const launchBrowser = () => chromium.launch(config)
+
+/** Resolves, with the page's clock, once `text` is in `selector` and the frame that shows it has been drawn. */
+export function painted(page, selector, text) {
+  return page.evaluate(
+    async ([within, wanted]) => {
+      const frame = () => new Promise(requestAnimationFrame)
+      while (![...document.querySelectorAll(within)].some((node) => node.textContent.includes(wanted))) await frame()
+      await frame()
+      return performance.now()
+    },
+    [selector, text],
+  )
+}
+
+/** Milliseconds from a click on `locator` until `text` is drawn. */
+export async function timeToPaint(locator, selector, text) {
+  const start = await locator.evaluate((node) => {
+    const now = performance.now()
+    for (const type of ['pointerdown', 'mousedown', 'click'])
+      node.dispatchEvent(new MouseEvent(type, { bubbles: true }))
+    return now
+  })
+  return (await painted(locator.page(), selector, text)) - start
+}
+
+/** The 95th percentile of frame times while the scroller around `locator` moves 120 pixels a frame. */
+export function scrollFrameP95(locator) {
+  return locator.evaluate(async (node) => {
+    let scroller = node
+    while (scroller.scrollHeight <= scroller.clientHeight + 100) scroller = scroller.parentElement
+    const frames = []
+    for (let last = await new Promise(requestAnimationFrame); frames.length < 150;) {
+      scroller.scrollTop += 120
+      const now = await new Promise(requestAnimationFrame)
+      frames.push(now - last)
+      last = now
+    }
+    if (scroller.scrollTop < 1000) throw new Error('nothing scrolled')
+    return frames.sort((a, b) => a - b)[Math.floor(frames.length * 0.95)]
+  })
+}
+
+/** Starts timing frames. The function it gives returns the longest since. */
+export async function watchFrames(page) {
+  const longest = await page.evaluateHandle(() => {
+    const seen = { ms: 0, last: performance.now() }
+    const tick = () => {
+      seen.ms = Math.max(seen.ms, performance.now() - seen.last)
+      seen.last = performance.now()
+      requestAnimationFrame(tick)
+    }
+    tick()
+    return seen
+  })
+  return () => longest.evaluate(({ ms }) => ms)
+}
+
+/** The proportional set size of the largest renderer process, which is the page's. */
+export async function pageMemory(browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo')
+  const sizeOf = ({ id }) =>
+    1024 * Number(/^Pss:\s*(\d+)/m.exec(fs.readFileSync(`/proc/${id}/smaps_rollup`, 'utf8'))[1])
+  return Math.max(...processInfo.filter(({ type }) => type === 'renderer').map(sizeOf))
+}

@@ -1,0 +1,102 @@
+// The window on large histories, recorded by the real engine.
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import { launchBrowser, pageMemory, painted, scrollFrameP95, timeToPaint, watchFrames } from './browser.mjs'
+import { median, megabytes, ms, printHeader, printRow, time } from './measure.mjs'
+import { startTurnback } from './turnback.mjs'
+
+const ROUNDS = 5
+const TIMELINE = '[aria-label="Timeline"]'
+const FILES = '[aria-label="Changed files"]'
+const LINES = Array.from({ length: 50_000 }, (_, at) => `const value${at} = compute(${at})\n`)
+const HALF_LINE = 'f(x);var a=1;'.repeat(200_000)
+const many = (content) =>
+  Object.fromEntries(Array.from({ length: 5000 }, (_, at) => [`many/${at % 50}/file${at}.ts`, `${content} ${at}\n`]))
+
+async function recordHistory(app, workspace) {
+  const session = { id: 'bench', folder: workspace, dshHome: workspace, createdAt: Date.now() }
+  let turn = 0
+  async function play(prompt, files) {
+    await app.call('turns/start', {
+      session,
+      turn: ++turn,
+      prompt,
+      startedAt: Date.now(),
+      instance: 'bench',
+      deadline: Date.now() + 60_000,
+    })
+    for (const [path, content] of Object.entries(files)) {
+      fs.mkdirSync(dirname(join(workspace, path)), { recursive: true })
+      fs.writeFileSync(join(workspace, path), content)
+    }
+    await app.call('turns/end', { session: session.id, turn, outcome: 'completed' })
+  }
+  while (turn < 10_000)
+    await play(`Change number ${turn}`, { [`src/${turn % 20}.ts`]: `export const value = ${turn}\n` })
+  await play('Set up', {
+    ...many('old'),
+    'long.ts': LINES.join(''),
+    'min.js': `${HALF_LINE}old${HALF_LINE}`,
+    'shuffled.ts': LINES.join(''),
+  })
+  await play('Many files', many('new'))
+  await play('Long diff', {
+    'long.ts': LINES.map((line, at) => (at % 100 === 50 ? `changed(${at})\n` : line)).join(''),
+  })
+  await play('Minified line', { 'min.js': `${HALF_LINE}new${HALF_LINE}` })
+  await play('Shuffled file', { 'shuffled.ts': LINES.map((_, at) => LINES[(at * 7919) % LINES.length]).join('') })
+  await play('Latest', { 'src/0.ts': '' })
+}
+
+async function measureOnce(app, browser) {
+  const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1360, height: 860 } })
+  const row = (prompt) => page.locator(TIMELINE).getByRole('option').filter({ hasText: prompt })
+  const figures = {}
+  await page.goto(app.command('open').address, { waitUntil: 'commit' })
+  figures['Timeline of 10,000 turns: open, from navigation'] = await painted(page, TIMELINE, 'Latest')
+  await row('Set up').getByText('5,003 files').waitFor()
+
+  figures['Turn of 5,000 files: paint'] = await timeToPaint(row('Many files'), FILES, 'file0.ts')
+  figures['Turn of 5,000 files: scroll frame, p95'] = await scrollFrameP95(
+    page.locator(FILES).getByRole('option').first(),
+  )
+  figures['50,000 lines with 500 hunks: paint'] = await timeToPaint(row('Long diff'), '.cm-content', 'changed(50)')
+  await page.getByText('500 changes').waitFor()
+  figures['50,000 lines with 500 hunks: scroll frame, p95'] = await scrollFrameP95(page.locator('.cm-content').last())
+  const memory = await pageMemory(browser)
+
+  const longestFrame = await watchFrames(page)
+  const captures = []
+  for (const [prompt, text] of [
+    ['Minified line', 'f(x)'],
+    ['Shuffled file', 'compute('],
+  ]) {
+    const shown = timeToPaint(row(prompt), '.cm-content', text)
+    captures.push(await time(app.capture))
+    await shown
+  }
+  figures['5 MB line or shuffled file: longest frame'] = await longestFrame()
+  figures['5 MB line or shuffled file: a capture meanwhile'] = Math.max(...captures)
+  figures['Timeline of 10,000 turns: scroll frame, p95'] = await scrollFrameP95(row('Latest'))
+  await page.close()
+  return { figures, memory }
+}
+
+export async function measureWindow(scratch) {
+  const workspace = join(scratch, 'workspace')
+  fs.mkdirSync(workspace, { recursive: true })
+  const app = await startTurnback(workspace, join(scratch, 'turnback'))
+  if ((await app.call('workspaces/list', {})).workspaces.length === 0) await recordHistory(app, workspace)
+  const browser = await launchBrowser()
+  const rounds = []
+  while (rounds.length < ROUNDS) rounds.push(await measureOnce(app, browser))
+  printHeader('Window', 'Median')
+  for (const name of Object.keys(rounds[0].figures).sort())
+    printRow(name, ms(median(rounds.map(({ figures }) => figures[name]))))
+  printRow(
+    "The page's memory after the timeline, the turn and the diff",
+    megabytes(median(rounds.map(({ memory }) => memory))),
+  )
+  await browser.close()
+  await app.stop()
+}
