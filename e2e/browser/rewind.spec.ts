@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { changedFile, expect, expectAccessible, test, timelineRow } from './testing/fixture.ts'
 
@@ -43,11 +44,25 @@ test.describe('after a turn that wrecked the project', () => {
     await page.reload()
     await page.getByRole('region', { name: 'Last write' }).getByRole('button', { name: 'Undo' }).click()
     await expect(dialog.getByRole('row', { name: 'notes.md' })).toContainText('Delete')
+    await expect(dialog).not.toContainText('edits made since')
     expect(await project.read('cart.js')).toBe('sound cart\n')
     await dialog.getByRole('button', { name: 'Undo' }).click()
     await expect(dialog).toBeHidden()
     for (const [path, content] of Object.entries(WRECK)) expect(await project.read(path)).toBe(content)
     await expect(page.getByRole('region', { name: 'Last write' })).toContainText('Undid a restore')
+  })
+
+  test('Undo names the edits made since, and can keep them', async ({ page, app, project }) => {
+    const dialog = await openRewind(page, app)
+    await dialog.getByRole('button', { name: 'Restore files' }).click()
+    await expect(dialog).toBeHidden()
+    await project.write({ 'notes.md': 'newer notes\n' })
+    await page.getByRole('region', { name: 'Last write' }).getByRole('button', { name: 'Undo' }).click()
+    await expect(dialog.getByRole('alert')).toContainText(/edits made since that write\.Changed: notes\.mdKeep/)
+    await dialog.getByRole('button', { name: 'Keep these edits' }).click()
+    await dialog.getByRole('button', { name: 'Undo' }).click()
+    await expect(dialog).toBeHidden()
+    expect([await project.read('cart.js'), await project.read('notes.md')]).toEqual(['broken cart\n', 'newer notes\n'])
   })
 
   test('Cancel changes nothing', async ({ page, app, project }) => {
@@ -186,7 +201,7 @@ test('a path outside the workspace is restored only when ticked, and git-ignored
   expect([await project.read(ticked), await project.read(unticked)]).toEqual(['mine', 'theirs'])
 })
 
-test('a path that cannot be restored is named before and after, and Retry restores it', async ({
+test('a path that cannot be restored is named before and after, Retry restores it, and Undo takes back both attempts', async ({
   page,
   app,
   project,
@@ -205,6 +220,16 @@ test('a path that cannot be restored is named before and after, and Retry restor
   await dialog.getByRole('button', { name: 'Restore files' }).click()
   await expect(dialog).toBeHidden()
   expect([await project.read('vendor'), await project.read('a.txt')]).toEqual(['a file\n', 'newer work'])
+
+  await page.reload()
+  const bar = page.getByRole('region', { name: 'Last write' })
+  await expect(bar).toContainText('2 paths changed')
+  await bar.getByRole('button', { name: 'Undo' }).click()
+  await expect(dialog.getByRole('alert').filter({ hasText: 'edits made since' })).toContainText('a.txt')
+  await dialog.getByRole('button', { name: 'Undo' }).click()
+  await expect(dialog).toBeHidden()
+  expect(await project.read('a.txt')).toBe('two')
+  expect((await stat(join(project.folder, 'vendor'))).isDirectory()).toBe(true)
 })
 
 test('the preview warns when git’s HEAD has moved', async ({ page, app, project }) => {

@@ -19,7 +19,10 @@ test('after Quit a turn goes on unprotected, and both sides say so', async ({ ap
   await chat.openSession('Shop work')
   await expect(chat.row(2)).toContainText('Unprotected: Turnback had been quit')
   await expect(chat.row(1)).toHaveAttribute('data-protection', 'protected')
-  await chat.row(1).getByRole('button').click()
+  await chat
+    .row(1)
+    .getByRole('button', { name: /Rewind|回退/ })
+    .click()
   await expect(chat.dialog.getByRole('alert')).toContainText('Turnback was quit')
   await chat.dialog.getByRole('button', { name: 'Cancel' }).click()
   expect(await app.isUp()).toBe(false)

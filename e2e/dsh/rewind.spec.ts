@@ -18,7 +18,10 @@ test('first, failed and stopped turns can all be rewound', async ({ app, chat, m
   await chat.send('Run on', bash('mkdir made'), thinking.step)
   await thinking.reached
 
-  await chat.row(3).getByRole('button').click()
+  await chat
+    .row(3)
+    .getByRole('button', { name: /Rewind|回退/ })
+    .click()
   await chat.confirm()
   await expect(chat.dialog.getByRole('alert')).toContainText('An agent is still working')
   await chat.dialog.getByRole('button', { name: 'Cancel' }).click()

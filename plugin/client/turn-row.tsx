@@ -1,9 +1,11 @@
+import { useState } from 'react'
 import type { ReactElement } from 'react'
 import type { Protection } from '../host/page-contract.ts'
 import { useCell } from './cell.ts'
 import type { TurnSlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
 import { RewindIcon, WarningIcon } from './icons.tsx'
+import { RevealButton } from './reveal-button.tsx'
 import type { RewindFlow } from './rewind-flow.ts'
 import { isKey } from './strings.ts'
 import type { Translate } from './strings.ts'
@@ -25,12 +27,18 @@ export function TurnRow({ host, flow, sessionId, node, t }: Props): ReactElement
   const { turn } = node.data
   const turns = useCell(host.protection(sessionId))
   const link = useCell(host.link)
+  const [outcome, setOutcome] = useState<string>()
   if (turns === null) return null
   const protection = turns?.[turn]
   const isUnknown = protection?.state === 'unknown' && link !== 'connected' && link !== 'connecting'
   const warning = isUnknown ? t('turn.unknown') : describeGap(t, protection)
   return (
-    <div className="tb-turn" data-turnback-turn={turn} data-protection={protection?.state}>
+    <div
+      className="tb-turn"
+      data-turnback-turn={turn}
+      data-protection={protection?.state}
+      onBlur={() => document.hasFocus() && setOutcome(undefined)}
+    >
       {protection?.state === 'saving' && <span className="tb-saving">{t('turn.saving')}</span>}
       {warning && (
         <span className="tb-gap" role="status">
@@ -38,6 +46,12 @@ export function TurnRow({ host, flow, sessionId, node, t }: Props): ReactElement
           {warning}
         </span>
       )}
+      {outcome && (
+        <span className="tb-gap" role="status">
+          {outcome}
+        </span>
+      )}
+      <RevealButton host={host} session={sessionId} turn={turn} onOutcome={setOutcome} t={t} />
       <button
         type="button"
         className="tb-button tb-quiet"

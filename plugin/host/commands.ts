@@ -2,6 +2,7 @@ import type { DshCommand } from '../../src-main/contract/dsh.ts'
 import type { AppLink } from './app/link.ts'
 import { makeBranch } from './branch.ts'
 import type { Dsh } from './dsh/adapter.ts'
+import { turnsOf } from './dsh/session-log.ts'
 import type { PageFeed } from './page-feed.ts'
 import { problemOf } from './problem.ts'
 
@@ -11,6 +12,8 @@ const REPLY_WAIT_MS = 10_000
 export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed): (json: string) => Promise<void> {
   // One branch at a time, so that a repeated command finds the first one's work.
   let branching: Promise<unknown> = Promise.resolve()
+  // A prompt whose answer was lost is asked for again, and the agent must not get it twice.
+  const sent = new Map<string, Promise<void>>()
 
   async function carryOut(command: DshCommand): Promise<unknown> {
     switch (command.name) {
@@ -23,6 +26,21 @@ export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed): (json: s
       case 'open':
         feed.offer(command.input)
         return null
+      case 'read-prompt': {
+        const { session, turn } = command.input
+        const found = turnsOf(await dsh.read(session)).find((each) => each.turn === turn)
+        if (!found) throw new Error(`The session has no turn ${turn}.`)
+        return { prompt: found.prompt }
+      }
+      case 'prompt': {
+        const key = JSON.stringify(command.input)
+        if (!sent.has(key)) sent.set(key, dsh.prompt(command.input.session, command.input.prompt))
+        await sent.get(key)?.catch((error: unknown) => {
+          sent.delete(key)
+          throw error
+        })
+        return null
+      }
       default:
         throw new Error('The DSH plugin does not know this command; run "turnback pair" to update it.')
     }

@@ -96,6 +96,15 @@ function handlersFor({ dsh, link, notes, sessions, feed, background }: PageParts
       })
     },
 
+    async reveal({ turn, ...input }) {
+      const session = textIn(input.session, 'session')
+      if (typeof turn !== 'number') throw new ProblemError('bad-request', '"turn" must be a number.')
+      await reach()
+      const signal = AbortSignal.timeout(CONNECT_WAIT_MS)
+      await settledOrAborted(background.run(sessions.sync(session)), signal)
+      return link.insist('window/reveal', { session, turn }, signal)
+    },
+
     async pair({ code }) {
       await redeemCode(textIn(code, 'code'), dsh.home)
       // An attempt that began before the pairing was written says nothing about it.

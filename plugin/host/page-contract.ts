@@ -48,6 +48,8 @@ export interface PageCalls {
   plan: { input: { session: string; turn: number }; output: Plan }
   /** `unticked` holds indexes into the plan's items. A path outside the workspace needs its index in `outside`. */
   apply: { input: { plan: string; unticked: number[]; outside: number[] }; output: RestoreResult }
+  /** `shown` is false when Turnback has no window open. */
+  reveal: { input: { session: string; turn: number }; output: { shown: boolean } }
   pair: { input: { code: string }; output: null }
   /** Starts the app if it may. */
   connect: { input: object; output: null }

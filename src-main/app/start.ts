@@ -98,6 +98,11 @@ async function runApp(
       dsh.receive(command, reply)
       return null
     },
+    // It opens no browser: a signed-in address would pass through a command line or a file, which the agent can read.
+    async 'window/reveal'({ session, turn }) {
+      const { workspace } = await services.handlers['sessions/points']({ session })
+      return { shown: events.reveal({ type: 'reveal', workspace, session, turn }) }
+    },
     async 'app/quit'() {
       markQuit(dataFolder)
       stop()

@@ -48,6 +48,10 @@ export interface DshCommands {
   branch: { input: { session: string; turn: number; branch: string }; output: { title: string; prompt: string } }
   /** Shows a session in DSH's page, and puts `prompt` in its composer if that is empty. */
   open: { input: { session: string; prompt: string }; output: null }
+  /** The whole of a turn's prompt. */
+  'read-prompt': { input: { session: string; turn: number }; output: { prompt: string } }
+  /** Sends `prompt` as the user's. Asking again with the same input sends nothing more. */
+  prompt: { input: { session: string; prompt: string; request: string }; output: null }
 }
 
 export type DshCommand = {

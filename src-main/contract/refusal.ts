@@ -32,6 +32,7 @@ export type RefusalCode =
   | 'agent-working'
   | 'dsh-not-attached'
   | 'branch-failed'
+  | 'prompt-failed'
   | 'cancelled'
   // The app itself
   | 'bad-settings'

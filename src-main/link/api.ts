@@ -17,6 +17,7 @@ const MIB = 1024 * 1024
 const BULKY: ReadonlySet<RouteName> = new Set([
   'plans/restore',
   'plans/apply',
+  'prompts/send',
   'sessions/sync',
   'turns/start',
   'dsh/reply',

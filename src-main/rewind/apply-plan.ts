@@ -104,7 +104,8 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
   await complete(context, open, id, applied, rescue && toSession)
 
   const next = toSession === null ? null : { session: toSession, prompt }
-  if (next && confirmation.instance === undefined) await show(context, next)
+  if (next && confirmation.instance === undefined)
+    await show(context, confirmation.refill === false ? { ...next, prompt: '' } : next)
   const excluded = new Set(confirmation.exclude)
   return {
     id,

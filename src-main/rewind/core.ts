@@ -13,6 +13,7 @@ import { conversationOf, publicTurn, type StoredTurn } from '../history/turns.ts
 import { applyPlan } from './apply-plan.ts'
 import type { DshGateway } from './dsh-gateway.ts'
 import { Plans } from './plans.ts'
+import { promptHandlers } from './prompts.ts'
 
 export interface CoreOptions extends EngineOptions {
   readonly dsh: DshGateway
@@ -54,6 +55,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
 
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, recorder, present),
+    ...promptHandlers(engine, dsh),
     'plans/restore': (input) => plans.restore(input),
     'plans/hunk': (input) => plans.hunk(input),
     'plans/rewind': (input) => plans.rewind(input),

@@ -32,6 +32,7 @@ const ZH: Record<RefusalCode, string> = {
   'agent-working': '智能体正在此文件夹中工作，请先停止它。',
   'dsh-not-attached': 'DSH 未连接，无法回退对话。',
   'branch-failed': 'DSH 未能创建对话分支。',
+  'prompt-failed': 'DSH 未能处理提示词。',
   cancelled: '已取消。',
   'bad-settings': '设置文件有误。',
   'store-damaged': '存储已损坏。',

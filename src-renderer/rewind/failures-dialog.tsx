@@ -6,11 +6,13 @@ import { Button } from '../ui/button.tsx'
 import { Dialog, DialogFooter } from '../ui/dialog.tsx'
 import { ReasonList } from '../ui/reason-list.tsx'
 import { closeFlow, retryFailed } from './flow.ts'
+import { usePrompts } from './prompts.ts'
 import { useStrings } from './strings.ts'
 
 export function FailuresDialog({ plan, result }: { readonly plan: Plan; readonly result: RestoreResult }): ReactNode {
   const t = useStrings()
   const reasons = useReasons()
+  const isPromptHeld = usePrompts(({ unsent }) => unsent !== null)
   const items = result.failed.map(({ path, reason, message }) => ({
     path,
     // Only the system's own words say what an error of no known kind was.
@@ -25,6 +27,7 @@ export function FailuresDialog({ plan, result }: { readonly plan: Plan; readonly
     >
       <ReasonList label={t.failed} items={items} className="m-2 max-h-96" />
       <DialogFooter>
+        {isPromptHeld && <p className="flex-1 text-muted">{t.promptHeld}</p>}
         <Button onClick={closeFlow}>{t.done}</Button>
         <Button variant="primary" icon={RotateCw} onClick={() => retryFailed(plan, result)}>
           {t.retry}

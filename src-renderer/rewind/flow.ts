@@ -2,6 +2,8 @@ import { create } from 'zustand'
 import type { Plan, RestoreResult } from '../../src-main/contract/plan.ts'
 import { call, refusalOf } from '../api/client.ts'
 import { showSession, useNavigation } from '../shell/navigation.ts'
+import { editedSince, recordRetry } from './attempts.ts'
+import { holdPrompt, sendHeldPrompt } from './prompts.ts'
 import { fetchPlan, type PlanRequest } from './request.ts'
 import { DEFAULT_TICKS, type Ticks } from './ticks.ts'
 
@@ -21,6 +23,12 @@ export interface Flow {
   /** The user's choices outlast a plan, so that previewing again loses none. */
   readonly ticks: Ticks
   readonly scope: Scope | null
+  /** What to send into the branch, once the user has chosen to. */
+  readonly prompt?: string | undefined
+  /** The write whose failed paths this one tries again. */
+  readonly retries?: string
+  /** For an undo: the paths that were edited after the write. Null where that is not known. */
+  readonly edited?: readonly string[] | null | undefined
 }
 
 /** The one restore, rewind or undo that the dialog is showing. */
@@ -39,8 +47,12 @@ export async function preview(request: PlanRequest, setback?: unknown): Promise<
     (plan): Stage => ({ name: 'preview', plan, setback }),
     (error: unknown): Stage => ({ name: 'refused', error }),
   )
+  const edited =
+    request.kind === 'undo' && stage.name === 'preview'
+      ? await editedSince(stage.plan, request.restore).catch(() => null)
+      : undefined
   // The dialog may have been closed, or opened for something else, in the meantime.
-  if (useFlow.getState().flow?.stage === planning) updateFlow({ stage })
+  if (useFlow.getState().flow?.stage === planning) updateFlow({ stage, edited })
 }
 
 export function openPlan(request: PlanRequest): void {
@@ -54,7 +66,12 @@ export function scopesOf(plan: Plan): Scope[] {
   return plan.canBranch ? ['both', 'files', 'conversation'] : ['files']
 }
 
-export async function apply({ request, ticks }: Flow, plan: Plan, scope: Scope): Promise<void> {
+export const promptToSend = ({ prompt }: Flow, plan: Plan, scope: Scope | undefined): string | undefined =>
+  plan.kind === 'rewind' && scope !== 'files' ? prompt : undefined
+
+export async function apply(flow: Flow, plan: Plan, scope: Scope): Promise<void> {
+  const { request, ticks, retries } = flow
+  const prompt = promptToSend(flow, plan, scope)
   updateFlow({ stage: { name: 'applying', plan, stopping: false } })
   let result: RestoreResult
   try {
@@ -63,6 +80,7 @@ export async function apply({ request, ticks }: Flow, plan: Plan, scope: Scope):
       ...ticks,
       files: scope !== 'conversation',
       conversation: scope !== 'files',
+      refill: prompt === undefined,
     })
   } catch (setback) {
     // With no answer it may have been applied. Sending the same plan again is safe; a new one could branch twice.
@@ -70,6 +88,14 @@ export async function apply({ request, ticks }: Flow, plan: Plan, scope: Scope):
     return preview(request, setback)
   }
   if (result.open && useNavigation.getState().session !== null) showSession(result.open.session)
+  if (retries !== undefined) recordRetry(plan.workspace, retries, result.id)
+  if (prompt !== undefined && result.open) {
+    holdPrompt({ session: result.open.session, prompt, request: result.id })
+    const stage = useFlow.getState().flow?.stage
+    const wasStopped = stage?.name === 'applying' && stage.stopping
+    // An agent must not start on half-restored files unless the user says so.
+    if (result.failed.length === 0 && !wasStopped) await sendHeldPrompt()
+  }
   if (result.failed.length > 0) updateFlow({ stage: { name: 'incomplete', plan, result } })
   else closeFlow()
 }
@@ -81,8 +107,8 @@ export async function stop(plan: Plan): Promise<void> {
 }
 
 /** Only the failed files: the conversation, if it was part of the plan, has already branched. */
-export function retryFailed({ workspace, snapshot }: Plan, { failed }: RestoreResult): void {
+export function retryFailed({ workspace, snapshot }: Plan, { id, failed }: RestoreResult): void {
   if (snapshot === null) return
-  updateFlow({ scope: null })
+  updateFlow({ scope: null, retries: id })
   void preview({ kind: 'restore', workspace, snapshot, paths: failed.map(({ path }) => path) })
 }

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import { isOutside } from '../../src-main/contract/paths.ts'
-import type { Plan } from '../../src-main/contract/plan.ts'
+import { selectItems, type Plan } from '../../src-main/contract/plan.ts'
 import { refusalOf } from '../api/client.ts'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { updateFlow } from './flow.ts'
+import { updateFlow, type Flow } from './flow.ts'
 import { useStrings } from './strings.ts'
 import { untick, type Ticks } from './ticks.ts'
 
@@ -17,9 +17,10 @@ interface PlanNoticesProps {
   readonly ticks: Ticks
   readonly withFiles: boolean
   readonly setback: unknown
+  readonly edited: Flow['edited']
 }
 
-export function PlanNotices({ plan, ticks, withFiles, setback }: PlanNoticesProps): ReactNode {
+export function PlanNotices({ plan, ticks, withFiles, setback, edited }: PlanNoticesProps): ReactNode {
   const t = useStrings()
   const limit =
     plan.snapshot === null ? (plan.canBranch ? t.noSnapshot : t.nothingPossible) : !plan.canBranch && t.noDsh
@@ -27,6 +28,8 @@ export function PlanNotices({ plan, ticks, withFiles, setback }: PlanNoticesProp
     <div className="flex flex-col gap-2 border-b p-2 empty:hidden">
       {setback !== undefined && <Setback error={setback} ticks={ticks} />}
       {plan.kind === 'rewind' && limit && <Notice tone={plan.snapshot === null ? 'warning' : 'info'}>{limit}</Notice>}
+      {edited === null && <Notice tone="warning">{t.maybeEdited}</Notice>}
+      {edited && <EditedSince plan={plan} ticks={ticks} edited={edited} />}
       {withFiles &&
         plan.warnings.map((warning) => (
           <Notice key={warning.kind} tone="warning">
@@ -36,6 +39,29 @@ export function PlanNotices({ plan, ticks, withFiles, setback }: PlanNoticesProp
           </Notice>
         ))}
     </div>
+  )
+}
+
+interface EditedSinceProps extends Pick<PlanNoticesProps, 'plan' | 'ticks'> {
+  readonly edited: readonly string[]
+}
+
+function EditedSince({ plan, ticks, edited }: EditedSinceProps): ReactNode {
+  const t = useStrings()
+  if (edited.length === 0) return null
+  const chosen = new Set(selectItems(plan.items, ticks).map(({ path }) => path))
+  const paths = edited.filter((path) => chosen.has(path))
+  if (paths.length === 0) return <Notice>{t.editsKept}</Notice>
+  return (
+    <Notice
+      tone="warning"
+      action={<Button onClick={() => updateFlow({ ticks: untick(ticks, paths) })}>{t.keepEdits}</Button>}
+    >
+      <p>{t.editedSince}</p>
+      <p className="font-medium">
+        {t.changedPaths(paths.slice(0, PATHS_NAMED).join(', '), paths.length - PATHS_NAMED)}
+      </p>
+    </Notice>
   )
 }
 

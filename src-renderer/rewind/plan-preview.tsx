@@ -6,9 +6,10 @@ import { Button } from '../ui/button.tsx'
 import { DialogFooter } from '../ui/dialog.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { ProgressBar } from '../ui/progress-bar.tsx'
-import { apply, closeFlow, scopesOf, stop, type Flow, type Stage } from './flow.ts'
+import { apply, closeFlow, promptToSend, scopesOf, stop, type Flow, type Stage } from './flow.ts'
 import { PlanFiles } from './plan-files.tsx'
 import { PlanNotices } from './plan-notices.tsx'
+import { PromptEditor } from './prompt-editor.tsx'
 import { ScopeChoice } from './scope-choice.tsx'
 import { useStrings } from './strings.ts'
 
@@ -28,6 +29,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
   const writes = withFiles && counts.restored + counts.deleted + counts.foldersRemoved > 0
   // Undoing a rewind also returns to the original session, which needs no file to change.
   const movesConversation = plan.kind === 'undo' || (plan.kind === 'rewind' && scope !== 'files')
+  const prompt = promptToSend(flow, plan, scope)
   const confirm = { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo }[plan.kind]
 
   return (
@@ -38,6 +40,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
           plan={plan}
           ticks={flow.ticks}
           withFiles={withFiles}
+          edited={flow.edited}
           setback={stage.name === 'preview' ? stage.setback : undefined}
         />
         {withFiles ? (
@@ -45,6 +48,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
         ) : (
           <EmptyState icon={MessageSquare} title={t.filesStay} />
         )}
+        {plan.turn && scope && scope !== 'files' && <PromptEditor turn={plan.turn} prompt={prompt} />}
       </div>
       <DialogFooter>
         {stage.name === 'applying' ? (
@@ -64,10 +68,10 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
             <Button onClick={closeFlow}>{t.cancel}</Button>
             <Button
               variant="primary"
-              disabled={!scope || !(writes || movesConversation)}
+              disabled={!scope || !(writes || movesConversation) || prompt?.trim() === ''}
               onClick={() => scope && void apply(flow, plan, scope)}
             >
-              {confirm}
+              {prompt === undefined ? confirm : t.rewindAndSend}
             </Button>
           </>
         )}

@@ -5,12 +5,13 @@ import { FailuresDialog } from './failures-dialog.tsx'
 import { closeFlow, preview, useFlow } from './flow.ts'
 import { PlanPreview } from './plan-preview.tsx'
 import { useStrings } from './strings.ts'
+import { UnsentDialog } from './unsent-dialog.tsx'
 
 /** Every write to the user's files goes through this dialog. `openPlan` opens it. */
 export function RewindDialog(): ReactNode {
   const t = useStrings()
   const flow = useFlow((state) => state.flow)
-  if (!flow) return null
+  if (!flow) return <UnsentDialog />
   const { request, stage } = flow
   if (stage.name === 'incomplete') return <FailuresDialog plan={stage.plan} result={stage.result} />
 

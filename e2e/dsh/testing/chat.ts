@@ -37,7 +37,9 @@ export function controlChat(machine, model, page) {
     expect.poll(async () => (await sessions()).filter(({ running }) => running), { timeout: 60_000 }).toEqual([])
 
   async function preview(turn) {
-    await row(turn).getByRole('button').click()
+    await row(turn)
+      .getByRole('button', { name: /Rewind|回退/ })
+      .click()
     await expect(dialog.locator('.tb-primary')).toBeEnabled()
   }
 

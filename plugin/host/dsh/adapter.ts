@@ -193,7 +193,11 @@ export class Dsh {
     return this.#api('rename', { sessionId: id, title })
   }
 
-  async #api(method: 'create' | 'rename', payload: object): Promise<void> {
+  prompt(id: string, text: string): Promise<void> {
+    return this.#api('prompt', { sessionId: id, mode: 'queue', content: [{ type: 'text', text }] })
+  }
+
+  async #api(method: 'create' | 'rename' | 'prompt', payload: object): Promise<void> {
     const request = { rpcId: randomUUID(), payload }
     const { result } = await this.#service('apiProxy').sessions[method](request, new AbortController().signal)
     if (!result.ok) throw new Error(result.error.message)

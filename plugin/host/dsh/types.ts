@@ -61,7 +61,7 @@ export interface Services {
     create(header: SessionHeader): Promise<unknown>
     append?(id: string, events: readonly LogEvent[]): Promise<unknown>
   }
-  apiProxy: { sessions: Record<'create' | 'rename', ApiMethod> }
+  apiProxy: { sessions: Record<'create' | 'rename' | 'prompt', ApiMethod> }
   workspaceRegistry: { list(): readonly { readonly id: string; readonly sessionIds: readonly string[] }[] }
   connection: {
     rpc: {

@@ -43,6 +43,8 @@ export const planRoutes = {
       files: z.boolean().default(true),
       /** Only a rewind's plan branches the conversation. */
       conversation: z.boolean().default(true),
+      /** Whether the turn's prompt goes back into the branch's composer. */
+      refill: z.boolean().optional(),
       /** The DSH process that asks, which then opens the result itself. Without it the app sends `open`. */
       instance: id.optional(),
     }),

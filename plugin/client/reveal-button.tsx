@@ -1,0 +1,32 @@
+import { useState } from 'react'
+import type { ReactElement } from 'react'
+import type { SlotProps } from './dsh.ts'
+import type { Host } from './host.ts'
+import { WindowIcon } from './icons.tsx'
+import { describeProblem } from './notice.tsx'
+
+interface Props extends SlotProps {
+  readonly host: Host
+  readonly session: string
+  readonly turn: number
+  /** A browser tab cannot raise itself, so even success is said in words. */
+  readonly onOutcome: (text: string | undefined) => void
+}
+
+export function RevealButton({ host, session, turn, onOutcome, t }: Props): ReactElement {
+  const [isBusy, setBusy] = useState(false)
+  async function reveal(): Promise<void> {
+    if (isBusy) return
+    setBusy(true)
+    onOutcome(undefined)
+    const reply = await host.call('reveal', { session, turn })
+    setBusy(false)
+    onOutcome(reply.ok ? t(reply.value.shown ? 'reveal.shown' : 'reveal.no-window') : describeProblem(t, reply.refusal))
+  }
+  return (
+    <button type="button" className="tb-button tb-quiet" aria-busy={isBusy} onClick={() => void reveal()}>
+      <WindowIcon />
+      {t('reveal')}
+    </button>
+  )
+}

@@ -1,0 +1,41 @@
+import { Send } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { Button } from '../ui/button.tsx'
+import { Dialog, DialogBody, DialogFooter } from '../ui/dialog.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { PromptField } from './prompt-field.tsx'
+import { holdPrompt, sendHeldPrompt, usePrompts } from './prompts.ts'
+import { useStrings } from './strings.ts'
+
+/** Escape does not close it, since it holds the only copy of what the user wrote. */
+export function UnsentDialog(): ReactNode {
+  const t = useStrings()
+  const { unsent, error } = usePrompts()
+  const [isSending, setSending] = useState(false)
+  if (!unsent) return null
+
+  function send(): void {
+    setSending(true)
+    void sendHeldPrompt().finally(() => setSending(false))
+  }
+  return (
+    <Dialog size="medium" title={t.unsent} description={t.unsentHelp}>
+      <DialogBody>
+        <ErrorNotice error={error} />
+        <PromptField
+          value={unsent.prompt}
+          readOnly={isSending}
+          onChange={(event) => usePrompts.setState({ unsent: { ...unsent, prompt: event.target.value } })}
+        />
+      </DialogBody>
+      <DialogFooter>
+        <Button disabled={isSending} onClick={() => holdPrompt(null)}>
+          {t.discard}
+        </Button>
+        <Button variant="primary" icon={Send} busy={isSending} disabled={unsent.prompt.trim() === ''} onClick={send}>
+          {t.send}
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  )
+}
