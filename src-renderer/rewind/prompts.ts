@@ -19,8 +19,9 @@ export const usePrompts = create<Prompts>()(
   }),
 )
 
-export const holdPrompt = (unsent: Prompts['unsent']): void =>
+export function holdPrompt(unsent: Prompts['unsent']): void {
   usePrompts.setState({ draft: null, unsent, error: undefined })
+}
 
 export async function sendHeldPrompt(): Promise<void> {
   const { unsent } = usePrompts.getState()
