@@ -6,6 +6,7 @@ import { join } from 'node:path'
 const DOWNLOAD_TIMEOUT_MS = 90_000
 /** An Electron that fails this soon never showed a window. */
 const START_UP_MS = 20_000
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 
 /** Why no window can open on this system, if so. */
 export function desktopObstacle({ platform, env, uid }) {
@@ -15,7 +16,7 @@ export function desktopObstacle({ platform, env, uid }) {
 }
 
 /** Runs the desktop app until it ends. Resolves to its `exitCode`, or to the `obstacle` that kept it from opening. */
-export async function runElectron(project, downloadTimeoutMs = DOWNLOAD_TIMEOUT_MS) {
+export async function runElectron(project, { flags = [], downloadTimeoutMs = DOWNLOAD_TIMEOUT_MS } = {}) {
   // Importing the package would start the same download, but with no time limit.
   const folder = join(project, 'node_modules', 'electron')
   const download = spawnSync(process.execPath, [join(folder, 'install.js')], {
@@ -31,14 +32,14 @@ export async function runElectron(project, downloadTimeoutMs = DOWNLOAD_TIMEOUT_
   const binary = join(folder, 'dist', readFileSync(join(folder, 'path.txt'), 'utf8'))
   // Editors built on Electron set this for their terminals, and it turns Electron into plain Node.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined }
-  const electron = spawn(binary, [project], { env, stdio: ['ignore', 'inherit', 'pipe'] })
+  const electron = spawn(binary, [project, ...flags], { env, stdio: ['ignore', 'inherit', 'pipe'] })
   const started = Date.now()
   let complaint = ''
   electron.stderr.on('data', (text) => (complaint = String(text).trim().split('\n').at(-1)))
   const stop = () => electron.kill()
-  process.on('SIGINT', stop).on('SIGTERM', stop)
+  for (const signal of STOP_SIGNALS) process.on(signal, stop)
   const [exitCode] = await once(electron, 'close').catch((error) => [error.code])
-  process.off('SIGINT', stop).off('SIGTERM', stop)
+  for (const signal of STOP_SIGNALS) process.off(signal, stop)
 
   if (exitCode === 0 || electron.killed) return { exitCode: 0 }
   if (Date.now() - started < START_UP_MS) return { obstacle: `Electron did not start: ${complaint || exitCode}` }

@@ -1,6 +1,10 @@
-// `npm start`. Arguments, as in `npm start -- --port 8080`, choose the browser and go to `turnback serve`.
+// `npm start`. `--background` and `--self-test` go to the desktop app. Other arguments, as in
+// `npm start -- --port 8080`, choose the browser and go to `turnback serve`.
 import { desktopObstacle, runElectron } from './electron.mjs'
+import { stopWithParent } from './parent.mjs'
 import { root, setUp } from './set-up.mjs'
+
+const flags = process.argv.slice(2)
 
 async function serve() {
   // In this process, so that there is no child to pass signals on to.
@@ -10,18 +14,22 @@ async function serve() {
 
 async function openDesktop() {
   const obstacle = desktopObstacle({ platform: process.platform, env: process.env, uid: process.getuid?.() })
-  return obstacle ? { obstacle } : runElectron(root)
+  return obstacle ? { obstacle } : runElectron(root, { flags })
 }
 
+if (process.env.npm_lifecycle_event === 'start') stopWithParent()
 setUp()
-if (process.argv.length > 2) {
+if (flags.some((flag) => flag !== '--background' && flag !== '--self-test')) {
   await serve()
 } else {
   const { obstacle, exitCode } = await openDesktop()
-  if (obstacle) {
+  if (!obstacle) {
+    process.exitCode = exitCode
+  } else if (flags.includes('--self-test')) {
+    console.error(`The self-test did not pass (${obstacle}).`)
+    process.exitCode = 1
+  } else {
     console.log(`No desktop window (${obstacle}), so Turnback is served to your browser.`)
     await serve()
-  } else {
-    process.exitCode = exitCode
   }
 }

@@ -45,7 +45,7 @@ function projectWithElectron({ download = '', binary = 'exit 0' }) {
 }
 
 it('gives up on a download that hangs or fails, and on an Electron that cannot start', async () => {
-  const obstacle = async (electron, timeout) => (await runElectron(projectWithElectron(electron), timeout)).obstacle
+  const obstacle = async (electron, timeout) => (await runElectron(projectWithElectron(electron), { downloadTimeoutMs: timeout })).obstacle
   expect(await obstacle({ download: 'setInterval(() => {}, 1000)' }, 200)).toContain('too long')
   expect(await obstacle({ download: 'process.exit(1)' })).toContain('failed')
   expect(await obstacle({ binary: 'echo "libgtk is missing" >&2; exit 127' })).toContain('libgtk is missing')

@@ -25,6 +25,8 @@ export interface Installation {
  */
 export function locateInstallation(entry: string, backgroundArgs: readonly string[]): Installation {
   const dataFolder = resolve(process.env.TURNBACK_HOME || envPaths('turnback', { suffix: '' }).data)
+  // As plain Node, Electron's executable needs no display.
+  const asNode: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {}
   return {
     version,
     dataFolder,
@@ -32,7 +34,7 @@ export function locateInstallation(entry: string, backgroundArgs: readonly strin
     workerFolder: new URL('./', entry),
     windowFolder: fileURLToPath(new URL('../renderer', entry)),
     pluginFolder: fileURLToPath(new URL('../../plugin', entry)),
-    launch: { command: process.execPath, args: backgroundArgs, env: { TURNBACK_HOME: dataFolder } },
+    launch: { command: process.execPath, args: backgroundArgs, env: { TURNBACK_HOME: dataFolder, ...asNode } },
   }
 }
 

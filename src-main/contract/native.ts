@@ -2,6 +2,11 @@
 export interface NativeBridge {
   /** Resolves to null when the user cancels. */
   pickFolder(): Promise<string | null>
+  /** Shows an absolute path in the file manager. Resolves to false unless it exists in a known workspace. */
+  reveal(path: string): Promise<boolean>
 }
 
 export const PICK_FOLDER_CHANNEL = 'turnback:pick-folder'
+export const REVEAL_CHANNEL = 'turnback:reveal'
+export const LOAD_PREFERENCES_CHANNEL = 'turnback:load-preferences'
+export const SAVE_PREFERENCES_CHANNEL = 'turnback:save-preferences'

@@ -1,85 +1,58 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { app, BrowserWindow, dialog, Menu } from 'electron'
-import { locateInstallation, prepareDataFolder } from '../app/installation.ts'
-import { markQuit } from '../app/quit-mark.ts'
-import { startApp, type StartedApp } from '../app/start.ts'
+import { app, dialog } from 'electron'
+import { type Installation, locateInstallation, prepareDataFolder } from '../app/installation.ts'
 import { refusalOf } from '../link/refusals.ts'
-import { signedInAddress } from '../link/sign-in.ts'
-import { openWindow } from './window.ts'
+import { selfTest } from './self-test.ts'
+import { runShell } from './shell.ts'
 
-const BACKGROUND = '--background'
-const preload = fileURLToPath(new URL('../preload/index.cjs', import.meta.url))
-const installation = locateInstallation(import.meta.url, app.isPackaged ? [BACKGROUND] : [app.getAppPath(), BACKGROUND])
-const { dataFolder } = installation
-
-/** Set while the app runs in this process rather than, say, in a `turnback serve`. */
-let own: StartedApp['own'] = null
-
-function fail(error: unknown): void {
-  dialog.showErrorBox('Turnback', refusalOf(error).message)
-  app.quit()
-}
-
-/** Starts the app unless one is running, and shows its window unless the plugin asked. */
-async function launch(argv: readonly string[]): Promise<void> {
-  const background = argv.includes(BACKGROUND)
-  const started = await startApp(installation, { background })
-  if (started.own) {
-    own = started.own
-    void own.stopped.finally(() => app.exit())
-  }
-  await app.whenReady()
-  const [window] = BrowserWindow.getAllWindows()
-  if (!background && window) window.show()
-  else if (!background) await openWindow(signedInAddress(dataFolder, started.link.url), preload)
-  else if (!own && !window) app.quit()
-}
-
-/** Only this counts as the user's Quit. Logging out also ends the app, but the plugin may then start it again. */
-async function quit(): Promise<void> {
-  markQuit(dataFolder)
-  if (!own) await (await startApp(installation, { background: true })).call('app/quit', {})
-  app.quit()
-}
-
-function installMenu(): void {
-  const quitItem = {
-    label: 'Quit and Stop Protecting',
-    accelerator: 'CmdOrCtrl+Q',
-    click: () => void quit().catch(fail),
-  }
-  Menu.setApplicationMenu(
-    Menu.buildFromTemplate([
-      { label: 'Turnback', submenu: [{ role: 'close' }, quitItem] },
-      { role: 'editMenu' },
-      { role: 'viewMenu' },
-      { role: 'windowMenu' },
-    ]),
-  )
-}
-
-async function main(): Promise<void> {
-  // Electron's single-instance lock lives in this folder, so each data folder gets its own instance.
-  const profile = join(dataFolder, 'electron')
-  prepareDataFolder(dataFolder)
+/** Electron's single-instance lock lives in its profile, so each data folder gets its own instance. */
+function prepare(): Installation {
+  // DSH may have no display, so the plugin starts the command rather than this shell.
+  const command = fileURLToPath(new URL('./cli.js', import.meta.url))
+  const installation = locateInstallation(import.meta.url, [command, 'serve', '--background'])
+  const profile = join(installation.dataFolder, 'electron')
+  prepareDataFolder(installation.dataFolder)
   prepareDataFolder(profile)
   app.setPath('userData', profile)
-  if (!app.requestSingleInstanceLock()) return app.quit()
-
-  app.on('second-instance', (_event, argv) => void launch(argv).catch(fail))
-  // Closing the window leaves turns protected.
-  app.on('window-all-closed', () => {
-    if (!own) app.quit()
-  })
-  app.on('will-quit', (event) => {
-    if (!own) return
-    event.preventDefault()
-    own.stop()
-  })
-  void app.whenReady().then(installMenu)
-  await launch(process.argv)
-  app.on('activate', () => void launch([]).catch(fail))
+  app.enableSandbox()
+  return installation
 }
 
-main().catch(fail)
+async function runDesktop(): Promise<number> {
+  try {
+    const installation = prepare()
+    if (!app.requestSingleInstanceLock()) return 0
+    await app.whenReady()
+    await runShell(installation, process.argv)
+    return 0
+  } catch (error) {
+    dialog.showErrorBox('Turnback', refusalOf(error).message)
+    return 1
+  }
+}
+
+async function runSelfTest(): Promise<number> {
+  const scratch = mkdtempSync(join(tmpdir(), 'turnback-self-test-'))
+  process.env.TURNBACK_HOME = join(scratch, 'data')
+  app.on('window-all-closed', () => {})
+  try {
+    const installation = prepare()
+    await app.whenReady()
+    return (await selfTest(installation, scratch)) ? 0 : 1
+  } finally {
+    // Windows keeps the files of a running Electron's profile locked.
+    if (process.platform !== 'win32') rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })
+  }
+}
+
+// Not awaited: Electron becomes ready only after this module has finished loading.
+;(process.argv.includes('--self-test') ? runSelfTest() : runDesktop()).then(
+  (exitCode) => app.exit(exitCode),
+  (error: unknown) => {
+    console.error(error)
+    app.exit(1)
+  },
+)

@@ -1,32 +1,98 @@
-import { BrowserWindow, dialog, nativeTheme } from 'electron'
-import { PICK_FOLDER_CHANNEL } from '../contract/native.ts'
-import { isAppPage, isPermitted } from './policy.ts'
+import { fileURLToPath } from 'node:url'
+import { BrowserWindow, dialog, nativeTheme, shell, type WebContents } from 'electron'
+import type { Installation } from '../app/installation.ts'
+import {
+  LOAD_PREFERENCES_CHANNEL,
+  PICK_FOLDER_CHANNEL,
+  REVEAL_CHANNEL,
+  SAVE_PREFERENCES_CHANNEL,
+} from '../contract/native.ts'
+import type { AppClient } from '../link/client.ts'
+import { appIcon } from './icons.ts'
+import { isAppPage, isPermitted, isTrustedSender, mayRequest, revealablePath, WEB_PREFERENCES } from './policy.ts'
+import { readPreferences, writePreferences } from './preferences.ts'
 
-/** Shows the same loopback page as a browser does. `address` signs it in. */
-export async function openWindow(address: string, preload: string): Promise<void> {
+export interface WindowParts {
+  readonly installation: Installation
+  /** Asked each time, since the app may restart on another port. */
+  app(): AppClient
+  onPreferences(): void
+  onError(error: unknown): void
+}
+
+/** An empty window that can show only the app's loopback page, the same one that a browser shows. */
+export function createWindow(parts: WindowParts): BrowserWindow {
+  const preload = fileURLToPath(new URL('../preload/index.cjs', parts.installation.workerFolder))
   const window = new BrowserWindow({
     title: 'Turnback',
+    icon: appIcon(),
+    // Electron remembers the bounds under this name, and fits them to the displays that are there.
+    name: 'main',
+    windowStatePersistence: true,
     width: 1360,
     height: 860,
     minWidth: 900,
     minHeight: 560,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#18181b' : '#ffffff',
-    webPreferences: { preload, sandbox: true, contextIsolation: true, nodeIntegration: false },
+    webPreferences: { ...WEB_PREFERENCES, preload },
   })
-  const page = window.webContents
+  confine(window.webContents, () => parts.app().link.url)
+  answerBridge(window, parts)
+  return window
+}
 
+function confine(page: WebContents, appUrl: () => string): void {
+  const stayInApp = (event: { url: string; preventDefault(): void }): void => {
+    if (!isAppPage(event.url, appUrl())) event.preventDefault()
+  }
+  page.on('will-frame-navigate', stayInApp)
+  page.on('will-redirect', stayInApp)
   page.setWindowOpenHandler(() => ({ action: 'deny' }))
-  page.on('will-navigate', (event) => {
-    if (!isAppPage(event.url, address)) event.preventDefault()
-  })
-  page.session.setPermissionCheckHandler((_page, permission) => isPermitted(permission))
-  page.session.setPermissionRequestHandler((_page, permission, answer) => answer(isPermitted(permission)))
 
-  page.ipc.handle(PICK_FOLDER_CHANNEL, async ({ senderFrame }): Promise<string | null> => {
-    if (!isAppPage(senderFrame?.url, address)) return null
+  const { session } = page
+  session.webRequest.onBeforeRequest(({ url }, answer) => answer({ cancel: !mayRequest(url, appUrl()) }))
+  session.setPermissionCheckHandler((_page, permission, origin) => isPermitted(permission, origin, appUrl()))
+  session.setPermissionRequestHandler((_page, permission, answer, { requestingUrl }) =>
+    answer(isPermitted(permission, requestingUrl, appUrl())),
+  )
+}
+
+function answerBridge(window: BrowserWindow, { installation, app, onPreferences, onError }: WindowParts): void {
+  const { ipc } = window.webContents
+  const trusted = (event: Electron.IpcMainEvent | Electron.IpcMainInvokeEvent): boolean =>
+    isTrustedSender(event.senderFrame, app().link.url)
+
+  ipc.handle(PICK_FOLDER_CHANNEL, async (event): Promise<string | null> => {
+    if (!trusted(event)) return null
     const { filePaths } = await dialog.showOpenDialog(window, { properties: ['openDirectory'] })
     return filePaths[0] ?? null
   })
 
-  await window.loadURL(address)
+  ipc.handle(REVEAL_CHANNEL, async (event, asked: unknown): Promise<boolean> => {
+    if (!trusted(event)) return false
+    const folders = (await app().call('workspaces/list', {})).workspaces.map(({ path }) => path)
+    const path = await revealablePath(asked, folders)
+    if (path !== null) shell.showItemInFolder(path)
+    return path !== null
+  })
+
+  ipc.on(LOAD_PREFERENCES_CHANNEL, (event) => {
+    // The page is blocked until it has an answer.
+    try {
+      event.returnValue = trusted(event) ? readPreferences(installation.dataFolder) : null
+    } catch (error) {
+      event.returnValue = null
+      onError(error)
+    }
+  })
+
+  ipc.on(SAVE_PREFERENCES_CHANNEL, (event, preferences: unknown) => {
+    if (!trusted(event)) return
+    try {
+      writePreferences(installation.dataFolder, preferences)
+      onPreferences()
+    } catch (error) {
+      onError(error)
+    }
+  })
 }
