@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
 const DOWNLOAD_TIMEOUT_MS = 90_000
@@ -15,6 +15,14 @@ export function desktopObstacle({ platform, env, uid }) {
   return uid === 0 ? "Electron's sandbox does not run as root" : undefined
 }
 
+/** The path of Electron's binary, if it has been downloaded. */
+export function installedElectron(project) {
+  const folder = join(project, 'node_modules', 'electron')
+  const name = join(folder, 'path.txt')
+  const binary = existsSync(name) && join(folder, 'dist', readFileSync(name, 'utf8'))
+  return binary && existsSync(binary) ? binary : undefined
+}
+
 /** Runs the desktop app until it ends. Resolves to its `exitCode`, or to the `obstacle` that kept it from opening. */
 export async function runElectron(project, { flags = [], downloadTimeoutMs = DOWNLOAD_TIMEOUT_MS } = {}) {
   // Importing the package would start the same download, but with no time limit.
@@ -24,12 +32,12 @@ export async function runElectron(project, { flags = [], downloadTimeoutMs = DOW
     timeout: downloadTimeoutMs,
     killSignal: 'SIGKILL',
   })
-  if (download.status !== 0) {
+  const binary = installedElectron(project)
+  if (download.status !== 0 || !binary) {
     const how = download.error ? 'is taking too long' : 'failed'
     return { obstacle: `Electron's download ${how}; "npx install-electron" tries again` }
   }
 
-  const binary = join(folder, 'dist', readFileSync(join(folder, 'path.txt'), 'utf8'))
   // Editors built on Electron set this for their terminals, and it turns Electron into plain Node.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined }
   const electron = spawn(binary, [project, ...flags], { env, stdio: ['ignore', 'inherit', 'pipe'] })

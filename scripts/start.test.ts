@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
@@ -45,9 +47,25 @@ function projectWithElectron({ download = '', binary = 'exit 0' }) {
 }
 
 it('gives up on a download that hangs or fails, and on an Electron that cannot start', async () => {
-  const obstacle = async (electron, timeout) => (await runElectron(projectWithElectron(electron), { downloadTimeoutMs: timeout })).obstacle
+  const obstacle = async (electron, timeout) =>
+    (await runElectron(projectWithElectron(electron), { downloadTimeoutMs: timeout })).obstacle
   expect(await obstacle({ download: 'setInterval(() => {}, 1000)' }, 200)).toContain('too long')
   expect(await obstacle({ download: 'process.exit(1)' })).toContain('failed')
   expect(await obstacle({ binary: 'echo "libgtk is missing" >&2; exit 127' })).toContain('libgtk is missing')
   expect(await runElectron(projectWithElectron({}))).toEqual({ exitCode: 0 })
+})
+
+it('stops when the shell that npm ran it in is ended', async () => {
+  const { workspace, write } = createSandbox()
+  write({
+    'app.mjs': `import { stopWithParent } from '${new URL('./parent.mjs', import.meta.url)}'
+      stopWithParent()
+      const idle = setTimeout(() => {}, 30_000)
+      process.on('SIGTERM', () => { console.log('stopped'); clearTimeout(idle) })
+      console.log('running')`,
+  })
+  const shell = spawn('sh', ['-c', '"$0" app.mjs; true', process.execPath], { cwd: workspace })
+  await once(shell.stdout, 'data')
+  shell.kill()
+  expect(String(await shell.stdout.toArray())).toBe('stopped\n')
 })

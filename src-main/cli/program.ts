@@ -29,7 +29,8 @@ export async function runProgram(installation: Installation): Promise<void> {
   addPairingCommands(program, context)
 
   try {
-    await program.parseAsync()
+    // Left to guess, commander misreads the arguments when Electron runs as Node.
+    await program.parseAsync(process.argv)
   } catch (error) {
     if (!(error instanceof CommanderError)) fail(refusalOf(error), 1)
     else if (error.exitCode !== 0) fail(usageRefusal(error), 2)

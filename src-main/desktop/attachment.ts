@@ -55,7 +55,10 @@ async function openEvents(link: LinkFile, signal: AbortSignal): Promise<(() => P
   const headers = { authorization: `Bearer ${link.token}` }
   const response = await fetch(`${link.url}/v1/events`, { headers, signal }).catch(() => null)
   if (!response?.ok || !response.body) return null
-  const reader = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
+  const reader = response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader()
   return () =>
     reader.read().then(
       ({ value }) => value && (JSON.parse(value.data) as AppEvent),

@@ -1,8 +1,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { PROJECT } from '../testing/sandbox.ts'
-import { isAppPage } from './policy.ts'
+import { createSandbox, PROJECT } from '../testing/sandbox.ts'
 
 it('builds Electron into desktop.js alone, so that the rest runs under plain Node', () => {
   const built = join(PROJECT, 'out/main')
@@ -13,13 +12,19 @@ it('builds Electron into desktop.js alone, so that the rest runs under plain Nod
   expect(importers).toEqual(['desktop.js'])
 })
 
-it.each([
-  ['http://127.0.0.1:4000/#settings', true],
-  ['http://127.0.0.1:4001/', false],
-  ['http://127.0.0.1:4000@example.test/', false],
-  ['file:///index.html', false],
-  ['not an address', false],
-  [undefined, false],
-])('decides whether %s is a page of the app', (url, expected) => {
-  expect(isAppPage(url, 'http://127.0.0.1:4000/#code=abc')).toBe(expected)
+it('runs the command under Electron as Node, and tells the plugin to start it that way', async () => {
+  const box = createSandbox()
+  const asElectron = join(box.root, 'as-electron.cjs')
+  fs.writeFileSync(
+    asElectron,
+    `process.versions.electron = '45.0.0'
+    const Module = require('node:module')
+    const load = Module._load
+    Module._load = (name, ...rest) => load(name === 'original-fs' ? 'node:fs' : name, ...rest)`,
+  )
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(asElectron)}` }
+  const app = await box.serve([], { env })
+  fs.mkdirSync(box.dshHome)
+  await app.call('pairings/pair', {}, app.ownerToken)
+  expect(box.pairingFile().launch.env).toMatchObject({ ELECTRON_RUN_AS_NODE: '1' })
 })

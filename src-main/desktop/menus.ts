@@ -22,7 +22,14 @@ const roleItems = (t: Strings, ...roles: (keyof Strings['roles'])[]): Item[] =>
 const loginItems = ({ t, startsAtLogin, setStartsAtLogin }: MenuState): Item[] =>
   startsAtLogin === null
     ? []
-    : [{ label: t.startAtLogin, type: 'checkbox', checked: startsAtLogin, click: () => setStartsAtLogin(!startsAtLogin) }]
+    : [
+        {
+          label: t.startAtLogin,
+          type: 'checkbox',
+          checked: startsAtLogin,
+          click: () => setStartsAtLogin(!startsAtLogin),
+        },
+      ]
 
 export const editMenu = (t: Strings): Item[] => roleItems(t, 'cut', 'copy', 'paste', 'selectAll')
 

@@ -50,7 +50,9 @@ export async function selfTest(installation: Installation, scratch: string): Pro
   try {
     await window.loadURL(windowAddress(installation.dataFolder, app.link.url))
     return await runChecks({
-      ...Object.fromEntries(Object.entries(PAGE_CHECKS).map(([name, code]) => [name, () => page.executeJavaScript(code)])),
+      ...Object.fromEntries(
+        Object.entries(PAGE_CHECKS).map(([name, code]) => [name, () => page.executeJavaScript(code)]),
+      ),
       'the session is in memory': async () => !page.session.isPersistent(),
       'the tray icon loads': async () => !trayIcon('protecting', process.platform).isEmpty(),
       'the workers and SQLite take a snapshot': async () => {

@@ -1,9 +1,10 @@
 import { app, type BrowserWindow, dialog, Menu, Tray } from 'electron'
 import type { Installation } from '../app/installation.ts'
 import { markQuit } from '../app/quit-mark.ts'
+import type { Destination } from '../contract/events.ts'
 import { type AppClient, AppGone } from '../link/client.ts'
 import { refusalOf } from '../link/refusals.ts'
-import { type Place, windowAddress } from './address.ts'
+import { windowAddress } from './address.ts'
 import { stayAttached } from './attachment.ts'
 import { trayIcon } from './icons.ts'
 import { BACKGROUND, loginItemFor } from './login-item.ts'
@@ -56,12 +57,12 @@ export async function runShell(installation: Installation, argv: readonly string
     drawMenus()
   }
 
-  function signIn(place?: Place): void {
+  function signIn(place?: Destination): void {
     if (client) window?.loadURL(windowAddress(dataFolder, client.link.url, place)).catch(onError)
   }
 
   /** An open page follows a `reveal` event by itself, so only a new one needs the place. */
-  function show(place?: Place): void {
+  function show(place?: Destination): void {
     showWhenAttached = !window && !watch
     if (showWhenAttached) return
     if (!window) {
@@ -81,7 +82,8 @@ export async function runShell(installation: Installation, argv: readonly string
   async function quit(): Promise<void> {
     const t = strings()
     const question = { message: t.quitQuestion, detail: t.quitDetail, buttons: [t.quit, t.cancel], cancelId: 1 }
-    if (protection !== 'unpaired' && (await dialog.showMessageBox({ type: 'warning', ...question })).response !== 0) return
+    if (protection !== 'unpaired' && (await dialog.showMessageBox({ type: 'warning', ...question })).response !== 0)
+      return
     markQuit(dataFolder)
     await client?.call('app/quit', {}).catch((error: unknown) => {
       if (!(error instanceof AppGone)) throw error

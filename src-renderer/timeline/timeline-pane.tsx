@@ -12,6 +12,7 @@ import { ErrorNotice } from '../ui/notice.tsx'
 import { ProgressBar } from '../ui/progress-bar.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import { UnprotectedPaths, WorkspaceNotices } from '../workspaces/protection.tsx'
+import { RevealButton } from '../workspaces/reveal-button.tsx'
 import { describeRow } from './describe-row.ts'
 import { RowSummary } from './row-summary.tsx'
 import { SnapshotButton } from './snapshot-button.tsx'
@@ -35,6 +36,7 @@ export function TimelinePane({ workspace, timeline, selected }: TimelinePaneProp
             {workspace.path}
           </p>
         </div>
+        <RevealButton workspace={workspace} />
         <SnapshotButton workspace={workspace} />
       </header>
       <WorkspaceNotices workspace={workspace} />
