@@ -8,9 +8,11 @@ import { requestFor } from '../rewind/request.ts'
 import { useNavigation } from '../shell/navigation.ts'
 import { describeRow, isRunning } from '../timeline/describe-row.ts'
 import { RowState, RowTotals } from '../timeline/row-facts.tsx'
+import { RowMenuButton } from '../timeline/row-menu.tsx'
 import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
+import { Notice } from '../ui/notice.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 import { SpanChanges } from './span-changes.tsx'
 import { useStrings } from './strings.ts'
@@ -19,7 +21,8 @@ import { useStrings } from './strings.ts'
 export function RowPane({ workspace, row }: { readonly workspace: string; readonly row: TimelineRow }): ReactNode {
   const t = useStrings()
   const format = useFormat()
-  const { title, caption } = describeRow(row, useTimelineStrings())
+  const timelineStrings = useTimelineStrings()
+  const { title, caption, formerTitle } = describeRow(row, timelineStrings)
   const viewed = useNavigation((navigation) => navigation.session)
   const request = requestFor(workspace, row, viewed)
   return (
@@ -29,6 +32,7 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
           <h2 title={title} className="line-clamp-3 text-[15px] font-semibold wrap-anywhere">
             {title}
           </h2>
+          {formerTitle && <p className="line-clamp-2 wrap-anywhere">{formerTitle}</p>}
           <p className="flex flex-wrap items-center gap-x-2.5 text-xs text-muted">
             <RowState row={row} />
             <span>
@@ -44,7 +48,13 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
             </Button>
           </Tooltip>
         )}
+        <RowMenuButton row={row} />
       </header>
+      {row.kind === 'turn' && row.turn.missedPreImage && !row.turn.gap && (
+        <Notice banner tone="warning">
+          {timelineStrings.partlyProtectedHelp}
+        </Notice>
+      )}
       {row.span ? <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} /> : <NoSpan row={row} />}
     </section>
   )

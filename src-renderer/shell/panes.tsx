@@ -3,10 +3,13 @@ import { Group, Panel, useDefaultLayout } from 'react-resizable-panels'
 import type { Workspace } from '../../src-main/contract/history.ts'
 import { RowPane } from '../changes/row-pane.tsx'
 import { UndoBar } from '../rewind/undo-bar.tsx'
+import { ComparisonPane } from '../timeline/comparison-pane.tsx'
+import { comparisonOf } from '../timeline/comparison.ts'
 import { TimelinePane } from '../timeline/timeline-pane.tsx'
 import { Divider } from '../ui/divider.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Sidebar } from '../workspaces/sidebar.tsx'
+import { useNavigation } from './navigation.ts'
 import { useStrings } from './strings.ts'
 import { useSelection } from './use-selection.ts'
 
@@ -15,6 +18,8 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
   const t = useStrings()
   const layout = useDefaultLayout({ id: 'turnback.panes', storage: localStorage })
   const { workspace, timeline, row, lost } = useSelection(workspaces)
+  const base = useNavigation((navigation) => navigation.base)
+  const comparison = row && timeline.data && comparisonOf(timeline.data.rows, row, base)
 
   return (
     <div className="flex h-full flex-col">
@@ -33,7 +38,11 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
         </Panel>
         <Divider label={t.resizeTimeline} />
         <Panel id="changes" minSize={320}>
-          {row && <RowPane key={`${workspace.id}/${row.id}`} workspace={workspace.id} row={row} />}
+          {comparison ? (
+            <ComparisonPane workspace={workspace.id} comparison={comparison} />
+          ) : (
+            row && <RowPane key={`${workspace.id}/${row.id}`} workspace={workspace.id} row={row} />
+          )}
         </Panel>
       </Group>
       {timeline.data && <UndoBar timeline={timeline.data} />}

@@ -2,17 +2,43 @@ import { Keyboard } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { IconButton } from '../ui/button.tsx'
 import { Dialog, DialogBody } from '../ui/dialog.tsx'
+import { isPlainKey } from '../ui/plain-key.ts'
 import { useStrings } from './strings.ts'
 
-const KEYS = [
-  ['pane', ['Tab']],
-  ['move', ['↑', '↓', 'Home', 'End']],
-  ['preview', ['Enter']],
-  ['tick', ['Space']],
-  ['change', ['N', 'P']],
-  ['find', [navigator.userAgent.includes('Mac') ? '⌘ F' : 'Ctrl F']],
-  ['close', ['Esc']],
-  ['sheet', ['?']],
+const GROUPS = [
+  [
+    'timeline',
+    [
+      ['preview', ['Enter']],
+      ['compareNow', ['C']],
+      ['compareFrom', ['Space']],
+      ['compareNext', ['Shift ↑', 'Shift ↓']],
+      ['rename', ['F2']],
+      ['pin', ['K']],
+      ['delete', ['Delete']],
+      ['filter', ['/']],
+    ],
+  ],
+  [
+    'anywhere',
+    [
+      ['pane', ['Tab']],
+      ['move', ['↑', '↓', 'Home', 'End']],
+      ['page', ['PgUp', 'PgDn']],
+      ['tick', ['Space']],
+      ['close', ['Esc']],
+      ['sheet', ['?']],
+    ],
+  ],
+  [
+    'diff',
+    [
+      ['nextChange', ['N', 'F7']],
+      ['previousChange', ['P', 'Shift F7']],
+      ['find', [navigator.userAgent.includes('Mac') ? '⌘ F' : 'Ctrl F']],
+      ['match', ['Enter', 'Shift Enter']],
+    ],
+  ],
 ] as const
 
 /** The button that opens the list of keys, as `?` does. */
@@ -20,8 +46,8 @@ export function ShortcutSheet(): ReactNode {
   const t = useStrings()
   const [open, setOpen] = useState(false)
   useEffect(() => {
-    function onKeyDown({ key, target }: KeyboardEvent): void {
-      if (key === '?' && target instanceof Element && !target.closest('input, textarea, [role=dialog]')) setOpen(true)
+    function onKeyDown(event: KeyboardEvent): void {
+      if (isPlainKey(event, '?')) setOpen(true)
     }
     addEventListener('keydown', onKeyDown)
     return () => removeEventListener('keydown', onKeyDown)
@@ -31,25 +57,32 @@ export function ShortcutSheet(): ReactNode {
     <>
       <IconButton icon={Keyboard} label={t.shortcuts} onClick={() => setOpen(true)} />
       {open && (
-        <Dialog title={t.shortcuts} onClose={() => setOpen(false)}>
+        <Dialog size="medium" title={t.shortcuts} onClose={() => setOpen(false)}>
           <DialogBody>
-            <dl className="flex flex-col gap-2.5">
-              {KEYS.map(([action, keys]) => (
-                <div key={action} className="flex items-center justify-between gap-4">
-                  <dt>{t.keys[action]}</dt>
-                  <dd className="flex shrink-0 gap-1">
-                    {keys.map((key) => (
-                      <kbd
-                        key={key}
-                        className="min-w-6 rounded border border-b-2 bg-surface px-1.5 text-center font-sans text-xs/5"
-                      >
-                        {key}
-                      </kbd>
+            <div role="group" tabIndex={0} aria-label={t.shortcuts} className="columns-2 gap-8">
+              {GROUPS.map(([group, shortcuts]) => (
+                <section key={group} className="break-inside-avoid pb-4">
+                  <h3 className="mb-2 text-xs font-semibold text-muted">{t.keyGroups[group]}</h3>
+                  <dl className="flex flex-col gap-2">
+                    {shortcuts.map(([action, keys]) => (
+                      <div key={action} className="flex items-center justify-between gap-4">
+                        <dt>{t.keys[action]}</dt>
+                        <dd className="flex shrink-0 gap-1">
+                          {keys.map((key) => (
+                            <kbd
+                              key={key}
+                              className="min-w-6 rounded border border-b-2 bg-surface px-1.5 text-center font-sans text-xs/5"
+                            >
+                              {key}
+                            </kbd>
+                          ))}
+                        </dd>
+                      </div>
                     ))}
-                  </dd>
-                </div>
+                  </dl>
+                </section>
               ))}
-            </dl>
+            </div>
           </DialogBody>
         </Dialog>
       )}

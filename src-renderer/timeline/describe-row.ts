@@ -1,5 +1,5 @@
 import { Camera, Flag, MessageSquare, PencilLine, Redo2, ShieldOff, Undo2, type LucideIcon } from 'lucide-react'
-import type { TimelineRow } from '../../src-main/contract/history.ts'
+import type { Snapshot, TimelineRow } from '../../src-main/contract/history.ts'
 import type { RestoreRecord } from '../../src-main/contract/plan.ts'
 import type { TimelineStrings } from './strings.ts'
 
@@ -8,12 +8,35 @@ export interface RowDescription {
   readonly title: string
   /** What sort of row it is. */
   readonly caption: string
+  /** The title that a name given by the user took the place of. */
+  readonly formerTitle?: string
+}
+
+/** The snapshot that a row's menu renames, pins and deletes. Changes between turns only borrow their neighbour's. */
+export const ownSnapshot = (row: TimelineRow): Snapshot | null => (row.kind === 'between' ? null : row.point)
+
+/** The name that the user gave a row's snapshot, or nothing. */
+export function nameOf(row: TimelineRow): string {
+  const label = ownSnapshot(row)?.label ?? ''
+  return row.kind === 'turn' && label === row.turn.prompt ? '' : label
 }
 
 export const describeRestore = ({ kind, rewound }: RestoreRecord, t: TimelineStrings): string =>
   kind === 'undo' ? t.undid : rewound ? t.rewoundTo(rewound.turn) : t.restored
 
 export function describeRow(row: TimelineRow, t: TimelineStrings): RowDescription {
+  const description = describeKind(row, t)
+  const name = row.kind === 'snapshot' ? '' : nameOf(row)
+  return name ? { ...description, title: name, formerTitle: description.title } : description
+}
+
+/** The moment that a row's snapshot holds, which for anything that changes files is just before it. */
+export function describePoint(row: TimelineRow, t: TimelineStrings): string {
+  const { title } = describeRow(row, t)
+  return row.kind === 'snapshot' ? title : row.kind === 'turn' ? t.beforeTurn(row.turn.turn, title) : t.before(title)
+}
+
+function describeKind(row: TimelineRow, t: TimelineStrings): RowDescription {
   switch (row.kind) {
     case 'turn': {
       const { prompt, trigger, turn, gap } = row.turn

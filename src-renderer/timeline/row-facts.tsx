@@ -11,8 +11,18 @@ const STATE_TONES = { running: 'accent', failed: 'danger', stopped: 'neutral', i
 export function RowState({ row }: { readonly row: TimelineRow }): ReactNode {
   const t = useStrings()
   if (row.kind === 'restore' && row.restore.undone) return <Badge>{t.undone}</Badge>
-  if (row.kind !== 'turn' || row.turn.state === 'completed') return null
-  return <Badge tone={STATE_TONES[row.turn.state]}>{t.states[row.turn.state]}</Badge>
+  if (row.kind !== 'turn') return null
+  const { state, gap, missedPreImage } = row.turn
+  return (
+    <>
+      {missedPreImage && !gap && (
+        <Badge tone="warning" help={t.partlyProtectedHelp}>
+          {t.partlyProtected}
+        </Badge>
+      )}
+      {state !== 'completed' && <Badge tone={STATE_TONES[state]}>{t.states[state]}</Badge>}
+    </>
+  )
 }
 
 export function RowTotals({ workspace, row }: { readonly workspace: string; readonly row: TimelineRow }): ReactNode {

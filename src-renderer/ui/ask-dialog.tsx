@@ -16,6 +16,8 @@ interface AskDialogProps {
     readonly required?: boolean
     readonly maxLength?: number
   }
+  /** What the field holds at first. */
+  readonly initial?: string
   /** The dialog closes when this resolves, and shows the error when it rejects. */
   readonly onConfirm: (text: string) => Promise<unknown>
   readonly onClose: () => void
@@ -23,9 +25,18 @@ interface AskDialogProps {
 }
 
 /** Asks for a yes, or for one line of text. */
-export function AskDialog({ title, confirm, danger, field, onConfirm, onClose, children }: AskDialogProps): ReactNode {
+export function AskDialog({
+  title,
+  confirm,
+  danger,
+  field,
+  initial = '',
+  onConfirm,
+  onClose,
+  children,
+}: AskDialogProps): ReactNode {
   const t = useStrings()
-  const [text, setText] = useState('')
+  const [text, setText] = useState(initial)
   const { mutate, isPending, error } = useMutation({ mutationFn: onConfirm })
   return (
     <Dialog title={title} onClose={onClose}>
@@ -38,7 +49,7 @@ export function AskDialog({ title, confirm, danger, field, onConfirm, onClose, c
       >
         <DialogBody>
           {children}
-          {field && <TextField {...field} value={text} onChange={setText} />}
+          {field && <TextField {...field} value={text} onChange={setText} onFocus={({ target }) => target.select()} />}
           <ErrorNotice error={error} />
         </DialogBody>
         <DialogFooter>

@@ -1,5 +1,6 @@
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual'
 import { useEffect, useEffectEvent, useId, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { ContextMenu } from './menu.tsx'
 
 const ROW_ROLES = { listbox: 'option', grid: 'row', list: 'listitem' } as const
 
@@ -11,12 +12,15 @@ interface VirtualListProps<Item> {
   readonly rowHeight: number
   readonly keyOf: (item: Item) => string
   readonly selected?: string | undefined
-  readonly onSelect?: (item: Item) => void
+  /** `extend` is set when Shift was held, or Ctrl or ⌘ with a click. */
+  readonly onSelect?: (item: Item, extend: boolean) => void
   /** Keys that act on the selected item. */
   readonly keys?: Readonly<Record<string, (item: Item) => void>>
+  /** The items of the selected item's context menu. */
+  readonly menu?: (item: Item) => ReactNode
   readonly className?: string
   readonly rowClassName?: string
-  readonly children: (item: Item) => ReactNode
+  readonly children: (item: Item, index: number) => ReactNode
 }
 
 /** One tab stop, whatever its length; the arrow keys move the selection. */
@@ -29,6 +33,7 @@ export function VirtualList<Item>({
   selected,
   onSelect,
   keys,
+  menu,
   className = '',
   rowClassName = '',
   children,
@@ -63,14 +68,17 @@ export function VirtualList<Item>({
       End: items.length - 1,
     }
     const move = moves[event.key]
-    const act = move === undefined ? keys?.[event.key] : onSelect
+    const act =
+      move === undefined
+        ? (keys?.[event.key] ?? keys?.[event.key.toLowerCase()])
+        : (item: Item) => onSelect(item, event.shiftKey)
     const item = items[move === undefined ? active : Math.min(Math.max(move, 0), items.length - 1)]
     if (!act || item === undefined) return
     event.preventDefault()
     act(item)
   }
 
-  return (
+  const list = (
     <div
       ref={scroller}
       role={role}
@@ -93,15 +101,17 @@ export function VirtualList<Item>({
               {...(role === 'grid'
                 ? { 'aria-rowindex': index + 1 }
                 : { 'aria-posinset': index + 1, 'aria-setsize': items.length })}
-              onClick={() => onSelect?.(item)}
+              onClick={({ shiftKey, ctrlKey, metaKey }) => onSelect?.(item, shiftKey || ctrlKey || metaKey)}
+              onContextMenu={menu && (() => onSelect?.(item, false))}
               style={{ height: rowHeight, top: start }}
               className={`absolute inset-x-0 flex items-center -outline-offset-2 outline-accent ${onSelect ? 'cursor-default select-none hover:bg-hover aria-selected:bg-selected group-focus-visible/list:aria-selected:outline-2' : ''} ${rowClassName}`}
             >
-              {children(item)}
+              {children(item, index)}
             </div>
           )
         })}
       </div>
     </div>
   )
+  return menu ? <ContextMenu area={list}>{active >= 0 && menu(items[active]!)}</ContextMenu> : list
 }

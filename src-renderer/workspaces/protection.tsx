@@ -1,4 +1,4 @@
-import { ShieldAlert } from 'lucide-react'
+import { ShieldAlert, ShieldMinus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Workspace } from '../../src-main/contract/history.ts'
 import { call } from '../api/client.ts'
@@ -55,13 +55,18 @@ export function UnprotectedPaths({ workspace }: { readonly workspace: string }):
   const t = useStrings()
   const reasons = useReasons()
   const [open, setOpen] = useState(false)
-  const paths = useRoute('workspaces/status', { workspace }).data?.unprotected
-  if (!paths?.length) return null
+  const { unprotected = [], excluded = [] } = useRoute('workspaces/status', { workspace }).data ?? {}
+  if (unprotected.length + excluded.length === 0) return null
+  const summary = [
+    unprotected.length > 0 && t.unprotectedCount(unprotected.length),
+    excluded.length > 0 && t.excludedCount(excluded.length),
+  ]
+  const paths = [...unprotected, ...excluded.map((path) => ({ path, reason: 'excluded' as const }))]
   return (
     <div className="border-t p-2">
       <Button variant="quiet" className="text-xs" onClick={() => setOpen(true)}>
-        <ShieldAlert size={14} className="text-warning" />
-        {t.unprotectedCount(paths.length)}
+        {unprotected.length > 0 ? <ShieldAlert size={14} className="text-warning" /> : <ShieldMinus size={14} />}
+        {summary.filter(Boolean).join(' · ')}
       </Button>
       {open && (
         <Dialog size="medium" title={t.unprotectedTitle} description={t.unprotectedHelp} onClose={() => setOpen(false)}>

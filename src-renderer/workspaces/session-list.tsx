@@ -5,7 +5,12 @@ import { useRoute } from '../api/queries.ts'
 import { showSession, useNavigation } from '../shell/navigation.ts'
 import { Badge } from '../ui/badge.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
+import { sessionTree } from './session-tree.ts'
 import { useStrings } from './strings.ts'
+
+const INDENT = 12
+/** Deeper branches stay at this depth, to leave room for their names. */
+const MAX_DEPTH = 3
 
 interface SessionListProps {
   readonly workspace: string
@@ -17,10 +22,7 @@ export function SessionList({ workspace, current }: SessionListProps): ReactNode
   const selected = useNavigation((navigation) => navigation.session)
   const status = useRoute('workspaces/status', { workspace }).data
   // Null stands for the whole workspace.
-  const items = useMemo(
-    () => [null, ...(status?.sessions.toSorted((a, b) => b.createdAt - a.createdAt) ?? [])],
-    [status],
-  )
+  const items = useMemo(() => [null, ...sessionTree(status?.sessions ?? [])], [status])
 
   function summaryOf(session: Session | null): string {
     if (!session) return status ? t.snapshots(status.snapshots) : ''
@@ -32,18 +34,23 @@ export function SessionList({ workspace, current }: SessionListProps): ReactNode
       label={t.sessions}
       items={items}
       rowHeight={46}
-      keyOf={(session) => session?.id ?? ''}
+      keyOf={(node) => node?.session.id ?? ''}
       selected={selected ?? ''}
-      onSelect={(session) => showSession(session?.id ?? null)}
+      onSelect={(node) => showSession(node?.session.id ?? null)}
       className="flex-1 px-2"
       rowClassName="gap-2 rounded-md px-2"
     >
-      {(session) => {
+      {(node) => {
+        const session = node?.session ?? null
         const Icon = !session ? History : session.parent ? GitBranch : MessageSquare
         const title = session ? session.title || t.untitled : t.allHistory
         return (
           <>
-            <Icon size={15} className="mt-2 self-start text-muted" />
+            <Icon
+              size={15}
+              style={{ marginLeft: Math.min(node?.depth ?? 0, MAX_DEPTH) * INDENT }}
+              className={`mt-2 self-start ${session?.id === current ? 'text-accent' : 'text-muted'}`}
+            />
             <div className="min-w-0 flex-1">
               <p title={title} className="truncate">
                 {title}

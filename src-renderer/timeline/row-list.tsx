@@ -1,0 +1,113 @@
+import { GitCompareArrows, SearchX } from 'lucide-react'
+import { useMemo, type ReactNode } from 'react'
+import { NOW, type Timeline, type TimelineRow } from '../../src-main/contract/history.ts'
+import { openPlan } from '../rewind/flow.ts'
+import { requestFor } from '../rewind/request.ts'
+import { clearFilters, compareWith, showRow, useNavigation } from '../shell/navigation.ts'
+import { Button } from '../ui/button.tsx'
+import { EmptyState } from '../ui/empty-state.tsx'
+import { ErrorNotice, Notice } from '../ui/notice.tsx'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import { describePoint } from './describe-row.ts'
+import { FilterBar } from './filter-bar.tsx'
+import { layOutLanes, sessionOf } from './lanes.ts'
+import { askAbout, toggleCompareFrom, toggleCompareWithNow, togglePin } from './row-actions.ts'
+import { RowDialogs } from './row-dialogs.tsx'
+import { ROW_HEIGHT, RowGraph } from './row-graph.tsx'
+import { RowMenuItems } from './row-menu.tsx'
+import { RowSummary } from './row-summary.tsx'
+import { useStrings } from './strings.ts'
+import { useFilteredRows } from './use-filtered-rows.ts'
+
+interface RowListProps {
+  readonly workspace: string
+  readonly timeline: Timeline
+  readonly selected: string | undefined
+}
+
+const keyOf = ({ id }: TimelineRow): string => id
+
+export function RowList({ workspace, timeline, selected }: RowListProps): ReactNode {
+  const t = useStrings()
+  const viewed = useNavigation((navigation) => navigation.session)
+  const base = useNavigation((navigation) => navigation.base)
+  const { rows, unknown, error } = useFilteredRows(workspace, timeline)
+  const { sessions, currentSession } = timeline
+  const titles = useMemo(() => new Map(sessions.map(({ id, title }) => [id, title])), [sessions])
+  // One session is a straight line, and lines through filtered rows would join turns that are not neighbours.
+  const isWhole = viewed === null && rows === timeline.rows
+  const graph = useMemo(() => layOutLanes(rows, isWhole ? sessions : []), [rows, sessions, isWhole])
+  const tips = useMemo(() => new Set(graph.strands.map(({ top }) => top)), [graph])
+  const baseRow = base === null ? undefined : timeline.rows.find(({ id }) => id === base)
+
+  function select(row: TimelineRow, extend: boolean): void {
+    if (extend && !baseRow && selected) compareWith(selected)
+    showRow(row.id)
+  }
+
+  function preview(row: TimelineRow): void {
+    const request = requestFor(workspace, row, viewed)
+    if (request) openPlan(request)
+  }
+
+  return (
+    <>
+      <FilterBar />
+      <ErrorNotice banner error={error} />
+      {unknown > 0 && <Notice banner>{t.unknownChanges(unknown)}</Notice>}
+      {rows.length === 0 ? (
+        <EmptyState icon={SearchX} title={t.noMatch} action={<Button onClick={clearFilters}>{t.clearFilter}</Button>} />
+      ) : (
+        <VirtualList
+          label={t.timeline}
+          items={rows}
+          rowHeight={ROW_HEIGHT}
+          keyOf={keyOf}
+          selected={selected}
+          onSelect={select}
+          keys={{
+            Enter: preview,
+            ' ': toggleCompareFrom,
+            c: toggleCompareWithNow,
+            Escape: () => compareWith(null),
+            F2: (row) => askAbout(row, 'rename'),
+            k: togglePin,
+            Delete: (row) => askAbout(row, 'delete'),
+            Backspace: (row) => askAbout(row, 'delete'),
+          }}
+          menu={(row) => <RowMenuItems row={row} />}
+          className="flex-1"
+          rowClassName="gap-2.5 px-3 shadow-[inset_0_-1px] shadow-line/60"
+        >
+          {(row, index) => {
+            const session = sessionOf(row)
+            const title = session === undefined ? undefined : titles.get(session)
+            return (
+              <>
+                {graph.lanes > 0 && <RowGraph graph={graph} index={index} session={session} current={currentSession} />}
+                <RowSummary
+                  workspace={workspace}
+                  row={row}
+                  sessionTitle={row.kind === 'turn' && titles.size > 1 && session !== viewed ? title : undefined}
+                  tip={tips.has(index) ? { name: title || t.untitled, current: session === currentSession } : undefined}
+                  isBase={row.id === base}
+                />
+              </>
+            )
+          }}
+        </VirtualList>
+      )}
+      {(baseRow || base === NOW) && (
+        <div role="status" className="flex shrink-0 items-center gap-2.5 border-t bg-surface px-3 py-2">
+          <GitCompareArrows size={15} className="text-accent" />
+          <div className="min-w-0 flex-1">
+            <p className="truncate font-medium">{baseRow ? describePoint(baseRow, t) : t.filesNow}</p>
+            <p className="truncate text-xs text-muted">{t.pickAnother}</p>
+          </div>
+          <Button onClick={() => compareWith(null)}>{t.done}</Button>
+        </div>
+      )}
+      <RowDialogs />
+    </>
+  )
+}

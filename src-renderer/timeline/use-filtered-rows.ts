@@ -1,0 +1,50 @@
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query'
+import { useEffect, useMemo, useState } from 'react'
+import type { Timeline, TimelineRow } from '../../src-main/contract/history.ts'
+import { call } from '../api/client.ts'
+import { useNavigation } from '../shell/navigation.ts'
+import { describeRow, isRunning } from './describe-row.ts'
+import { useStrings } from './strings.ts'
+
+/** The engine searches all history for a path, so it is asked only once typing pauses. */
+const PAUSE_MS = 200
+
+interface FilteredRows {
+  /** The timeline's own array while nothing is filtered. */
+  readonly rows: readonly TimelineRow[]
+  /** Turns hidden by the path filter although they may have changed the path. */
+  readonly unknown: number
+  readonly error: unknown
+}
+
+export function useFilteredRows(workspace: string, timeline: Timeline): FilteredRows {
+  const t = useStrings()
+  const text = useNavigation((navigation) => navigation.textFilter.trim().toLowerCase())
+  const typed = useNavigation((navigation) => navigation.pathFilter.trim())
+  const [path, setPath] = useState(typed)
+  useEffect(() => {
+    const timer = setTimeout(() => setPath(typed), PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [typed])
+  const { data, error } = useQuery({
+    queryKey: ['timeline', { workspace, path }],
+    queryFn: path ? ({ signal }) => call('timeline', { workspace, path }, { signal }) : skipToken,
+    placeholderData: keepPreviousData,
+  })
+  const touching = typed && path ? data : undefined
+
+  const filtered = useMemo(() => {
+    function holdsText(row: TimelineRow): boolean {
+      const { title, formerTitle = '' } = describeRow(row, t)
+      return `${title}\n${formerTitle}`.toLowerCase().includes(text)
+    }
+    const rows = text ? timeline.rows.filter(holdsText) : timeline.rows
+    if (!touching) return { rows, unknown: 0 }
+    const ids = new Set(touching.rows.map(({ id }) => id))
+    return {
+      rows: rows.filter(({ id }) => ids.has(id)),
+      unknown: rows.filter((row) => row.kind === 'turn' && !ids.has(row.id) && (!row.span || isRunning(row))).length,
+    }
+  }, [timeline, text, touching, t])
+  return { ...filtered, error: typed ? error : null }
+}
