@@ -98,3 +98,20 @@ it("answers the app's page alone, and follows its language", async () => {
   for (const sender of [page, stranger]) webContents.ipc.emit(LOAD_PREFERENCES_CHANNEL, sender)
   expect([page.returnValue, stranger.returnValue]).toEqual([preferences, null])
 })
+
+it('shows the turn that DSH asks for, as a client too, with the window closed or open', async () => {
+  const box = createSandbox()
+  const owner = await box.serve()
+  const session = { id: 'a&b 会话', folder: box.workspace, dshHome: box.dshHome, createdAt: 1 }
+  const turn = { turn: 1, prompt: 'Hello', startedAt: 1 }
+  expect((await owner.call('sessions/sync', { session, turns: [turn], baseline: false })).body.ok).toBe(true)
+  await startShell(box, ['--background'])
+
+  for (const times of [1, 2]) {
+    await owner.call('window/reveal', { session: session.id, turn: 1 })
+    await eventually(() => expect(screen.windows[0].show).toHaveBeenCalledTimes(times))
+    const fragment = new URLSearchParams(new URL(screen.windows[0].addresses[times - 1]).hash.slice(1))
+    expect(Object.fromEntries(fragment)).toMatchObject({ session: session.id, turn: '1' })
+  }
+  expect(screen.windows).toHaveLength(1)
+})

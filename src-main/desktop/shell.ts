@@ -61,7 +61,6 @@ export async function runShell(installation: Installation, argv: readonly string
     if (client) window?.loadURL(windowAddress(dataFolder, client.link.url, place)).catch(onError)
   }
 
-  /** An open page follows a `reveal` event by itself, so only a new one needs the place. */
   function show(place?: Destination): void {
     showWhenAttached = !window && !watch
     if (showWhenAttached) return
@@ -71,6 +70,9 @@ export async function runShell(installation: Installation, argv: readonly string
       window.webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
         if (isEditable || selectionText) Menu.buildFromTemplate(editMenu(strings())).popup()
       })
+      signIn(place)
+    } else if (place) {
+      // A page that is still loading misses the event. To a loaded one this is only a new fragment.
       signIn(place)
     }
     if (window.isMinimized()) window.restore()
