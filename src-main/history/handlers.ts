@@ -4,7 +4,7 @@ import type { historyRoutes } from '../contract/routes/history.ts'
 import type { Handlers } from '../contract/routes/index.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import { findScan } from '../engine/store/scans.ts'
-import { listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
+import { countSnapshots, listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
 import { excludedAt, unprotectedAt } from '../engine/workspace/compare.ts'
 import { historyOf, listFolder } from './browse.ts'
 import { capture } from './capture.ts'
@@ -48,7 +48,7 @@ export function historyHandlers(
       const scan = await findScan(db, tracker.id)
       return {
         workspace: await workspaces.describe(tracker),
-        snapshots: (await listSnapshots(db, tracker.id)).length,
+        snapshots: await countSnapshots(db, tracker.id),
         sessions: await listSessions(db, tracker.id),
         unprotected: scan ? await unprotectedAt(db, tracker.id, scan.seq) : [],
         excluded: scan ? await excludedAt(db, tracker.id, scan.seq) : [],
@@ -86,6 +86,9 @@ export function historyHandlers(
 
     timeline: async ({ workspace, ...filters }) =>
       readTimeline(db, { workspace: (await workspaces.get(workspace)).id, ...filters, present }),
+
+    'timeline/newest': async ({ workspace }) =>
+      readTimeline(db, { workspace: (await workspaces.get(workspace)).id, isBrief: true, present }),
 
     async 'timeline/totals'({ workspace, spans }) {
       const tracker = await workspaces.get(workspace)

@@ -1,6 +1,6 @@
 import { NOW, type Timeline, type TimelineRow, type Turn } from '../contract/history.ts'
 import type { Reader } from '../engine/store/database.ts'
-import { listSnapshots, publicSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
+import { listSnapshots, newestSnapshots, publicSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
 import { scansChanging } from '../engine/store/versions.ts'
 import { lastWrite, type ListedRestore, listRestores, publicRestore } from './restores.ts'
 import { currentSession, getSession, listSessions } from './sessions.ts'
@@ -10,29 +10,39 @@ export interface TimelineRequest {
   readonly workspace: number
   readonly session?: string | undefined
   readonly path?: string | undefined
+  /** Only the first rows. */
+  readonly isBrief?: boolean
   /** A turn as it is to be shown, which for a running one depends on whether its DSH is still there. */
   readonly present: (turn: StoredTurn) => Turn
 }
 
+const BRIEF_ROWS = 50
+/** Well more than those rows need, since the oldest may belong to a turn that is cut off. */
+const BRIEF_SNAPSHOTS = 200
+
 export async function readTimeline(
   reader: Reader,
-  { workspace, session, path, present }: TimelineRequest,
+  { workspace, session, path, isBrief, present }: TimelineRequest,
 ): Promise<Timeline> {
+  const recent = isBrief ? await newestSnapshots(reader, workspace, BRIEF_SNAPSHOTS) : []
+  const isCut = recent.length === BRIEF_SNAPSHOTS
   const [turns, restores, sessions, current] = await Promise.all([
-    turnsOfWorkspace(reader, workspace),
+    turnsOfWorkspace(reader, workspace, isCut ? recent[0]?.time : undefined),
     listRestores(reader, workspace),
     listSessions(reader, workspace),
     currentSession(reader, workspace),
   ])
   // Read last, so that it holds every snapshot that the others name.
-  const snapshots = await listSnapshots(reader, workspace)
+  const snapshots = await (isCut
+    ? newestSnapshots(reader, workspace, BRIEF_SNAPSHOTS)
+    : listSnapshots(reader, workspace))
   let rows = buildRows(snapshots, turns.map(present), restores)
   if (session !== undefined)
     rows = ofSession(rows, session, await conversationOf(reader, await getSession(reader, session)))
   if (path !== undefined) rows = changing(rows, snapshots, await scansChanging(reader, workspace, path))
   const lastRestore = lastWrite(restores)
   return {
-    rows,
+    rows: isCut ? rows.slice(0, BRIEF_ROWS) : rows,
     sessions,
     currentSession: current,
     lastRestore: lastRestore ? publicRestore(lastRestore) : null,

@@ -83,8 +83,11 @@ async function selectTurns(reader: Reader, condition: string, parameters: Parame
   )
 }
 
-export const turnsOfWorkspace = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
-  selectTurns(reader, 'workspace = ?', [workspace])
+export const turnsOfWorkspace = (
+  reader: Reader,
+  workspace: number,
+  since = Number.MIN_SAFE_INTEGER,
+): Promise<StoredTurn[]> => selectTurns(reader, 'workspace = ? AND started_at >= ?', [workspace, since])
 
 export const runningTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
   selectTurns(reader, "workspace = ? AND state = 'running'", [workspace])

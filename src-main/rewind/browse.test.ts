@@ -59,6 +59,14 @@ it('filters the timeline by path, taking the text literally', async () => {
   expect((await rows({ path: '%' })).map(({ id }) => id)).toEqual(['turn:s:2'])
 })
 
+it('gives the top of a long timeline just as the whole one has it', async () => {
+  const { project, workspace, rows } = await withTurns(
+    'true',
+    ...Array.from({ length: 105 }, (_, turn) => `echo ${turn} > a`),
+  )
+  expect((await project.call('timeline/newest', { workspace })).rows).toEqual((await rows()).slice(0, 50))
+})
+
 it('renames, pins and deletes a snapshot, whose turn is then a gap', async () => {
   const { project, workspace, points, rows } = await withTurns('echo 1 > a', 'echo 2 > a', 'echo 3 > a')
   const chosen = { workspace, snapshot: points[0].before }

@@ -26,6 +26,8 @@ export const historyRoutes = {
   'snapshots/list': returns<{ snapshots: Snapshot[] }>()('token', z.object({ workspace })),
   /** With `session`: only that session's turns, inherited ones included. With `path`: only rows that changed a path holding that text. */
   timeline: returns<Timeline>()('token', z.object({ workspace, session: id.optional(), path: path.optional() })),
+  /** The top of the unfiltered timeline, at a cost that does not grow with the history. For a window's first paint. */
+  'timeline/newest': returns<Timeline>()('token', z.object({ workspace })),
   /** Line counts are worked out on demand, so ask only for the rows in view. Same order as `spans`. */
   'timeline/totals': returns<{ totals: ChangeTotals[] }>()(
     'token',

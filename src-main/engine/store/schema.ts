@@ -109,7 +109,7 @@ CREATE TABLE turns (
   gap_detail TEXT,
   PRIMARY KEY (session, turn)
 );
-CREATE INDEX turns_workspace ON turns (workspace);
+CREATE INDEX turns_workspace ON turns (workspace, started_at);
 
 CREATE TABLE restores (
   number INTEGER PRIMARY KEY AUTOINCREMENT,

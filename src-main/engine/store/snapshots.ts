@@ -53,7 +53,7 @@ async function selectSnapshots(
   reader: Reader,
   workspace: number,
   condition = '',
-  ...values: string[]
+  ...values: (string | number)[]
 ): Promise<StoredSnapshot[]> {
   const rows = await selectJson<Row>(
     reader,
@@ -78,6 +78,22 @@ async function selectSnapshots(
 /** Oldest first, in the order they were taken, whatever the clock said. */
 export const listSnapshots = (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
   selectSnapshots(reader, workspace)
+
+export const newestSnapshots = (reader: Reader, workspace: number, count: number): Promise<StoredSnapshot[]> =>
+  selectSnapshots(
+    reader,
+    workspace,
+    'AND number IN (SELECT number FROM snapshots WHERE workspace = ?1 ORDER BY number DESC LIMIT ?2)',
+    count,
+  )
+
+export async function countSnapshots(reader: Reader, workspace: number): Promise<number> {
+  const row = await reader.get<{ count: number }>(
+    'SELECT count(*) AS count FROM snapshots WHERE workspace = ? AND hidden_at IS NULL',
+    [workspace],
+  )
+  return row?.count ?? 0
+}
 
 export async function getSnapshot(reader: Reader, workspace: number, id: string): Promise<StoredSnapshot> {
   const [snapshot] = await selectSnapshots(reader, workspace, 'AND id = ?', id)
