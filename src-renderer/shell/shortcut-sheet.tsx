@@ -16,6 +16,7 @@ const GROUPS = [
       ['rename', ['F2']],
       ['pin', ['K']],
       ['delete', ['Delete']],
+      ['menu', ['Shift F10']],
       ['filter', ['/']],
     ],
   ],

@@ -20,7 +20,10 @@ export function useSelection(workspaces: readonly Workspace[]): Selection {
   const sought = useNavigation((navigation) => navigation.sought)
   const known = workspaces.find(({ id, path }) => id === wanted || path === wanted)
   const workspace = known ?? workspaces[0]!
-  const timeline = useRoute('timeline', { workspace: workspace.id, session: (known && session) ?? undefined })
+  const timeline = useRoute('timeline', {
+    workspace: workspace.id,
+    session: (sought && !known ? null : session) ?? undefined,
+  })
   const rows = timeline.data?.rows
   const found =
     sought?.turn === undefined
@@ -32,9 +35,10 @@ export function useSelection(workspaces: readonly Workspace[]): Selection {
   // What is shown by default becomes the selection, so that new history never replaces what the user is reading.
   useEffect(() => {
     if (isMissing) return
-    if (wanted !== workspace.id) useNavigation.setState({ workspace: workspace.id, session: known ? session : null })
+    // An id that is not listed stays, since a workspace that was just added may still be on its way.
+    if (wanted === null || wanted === workspace.path) useNavigation.setState({ workspace: workspace.id })
     else if (row && selected === null) showRow(row.id)
-  }, [isMissing, wanted, known, workspace, session, row, selected])
+  }, [isMissing, wanted, workspace, row, selected])
 
   return { workspace, timeline, row, lost: isMissing && rows !== undefined && !timeline.isFetching }
 }
