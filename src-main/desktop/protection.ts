@@ -19,7 +19,7 @@ export async function readProtection(
   const workspaces = (await app.call('workspaces/list', {})).workspaces.filter(({ sample }) => !sample)
   for (const { id } of workspaces) {
     if (latestTurns.has(id) && !changed.has(id)) continue
-    const { rows } = await app.call('timeline', { workspace: id })
+    const { rows } = await app.call('timeline/newest', { workspace: id })
     latestTurns.set(id, rows.find((row) => row.kind === 'turn')?.turn)
   }
   const turns = workspaces.flatMap(({ id }) => latestTurns.get(id) ?? [])
