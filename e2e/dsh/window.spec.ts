@@ -62,6 +62,8 @@ test('an edited prompt is sent into the branch once the files are back', async (
   await expect(chat.message(CAREFUL)).toBeVisible()
   await expect(chat.composer).toHaveValue('')
   await expect(chat.row(2)).toHaveAttribute('data-protection', 'protected')
+  await expect(timelineRow(window, 'but keep')).toBeVisible()
+  await expect(window.getByRole('region', { name: 'Last write' })).toContainText('Rewound to before turn 2')
 
   const request = { session: (await app.sessions())[0].id, prompt: 'Go', request: 'one' }
   await expect(app.call('prompts/send', request)).rejects.toThrow('forbidden')
@@ -88,6 +90,8 @@ test('a prompt waits after a partial failure, outlasts a failed send, and arrive
   await dialog.getByRole('button', { name: 'Retry' }).click()
   await dialog.getByRole('button', { name: 'Restore files' }).click()
   await expect(field).toHaveValue(CAREFUL)
+  await window.keyboard.press('Escape')
+  await window.getByRole('button', { name: 'Show prompt' }).click()
   expect(model.lastConversation()).toEqual([ADD, TIDY])
 
   await window.route('**/v1/prompts/send', (route) => route.fetch().then(() => route.abort()), { times: 1 })
@@ -101,6 +105,17 @@ test('a prompt waits after a partial failure, outlasts a failed send, and arrive
   await expect(chat.message(CAREFUL)).toBeVisible()
   await chat.turn('And then?')
   expect(model.lastConversation()).toEqual([ADD, CAREFUL, 'And then?'])
+})
+
+test('an edited first prompt starts the conversation over', async ({ chat, context, machine, model }) => {
+  model.script(CAREFUL)
+  const dialog = await openRewind(await openWindow(context, machine), ADD)
+  await dialog.getByRole('checkbox', { name: EDIT }).check()
+  await dialog.getByRole('textbox', { name: 'Prompt' }).fill(CAREFUL)
+  await dialog.getByRole('button', { name: 'Rewind and send' }).click()
+  await expect(chat.message(CAREFUL)).toBeVisible()
+  await expect.poll(model.lastConversation).toEqual([CAREFUL])
+  expect(machine.tree()).toEqual({ 'notes.md': 'my notes\n', vendor: 'a file\n' })
 })
 
 test('the conversation alone is rewound, and the Undo bar takes that back', async ({ chat, context, machine }) => {

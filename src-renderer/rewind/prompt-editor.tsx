@@ -17,6 +17,7 @@ export function PromptEditor({ turn: { session, turn }, prompt }: PromptEditorPr
   const t = useStrings()
   const [error, setError] = useState<unknown>()
   const [isReading, setReading] = useState(false)
+  const isAnotherHeld = usePrompts(({ unsent }) => unsent !== null) && prompt === undefined
 
   // The plan holds only the start of the prompt, which must never be sent in its place.
   async function begin(): Promise<void> {
@@ -43,10 +44,14 @@ export function PromptEditor({ turn: { session, turn }, prompt }: PromptEditorPr
   return (
     <div className="flex shrink-0 flex-col gap-1.5 border-t px-5 py-2.5">
       <div className="flex flex-wrap items-center justify-between gap-x-6">
-        <Checkbox checked={isOn} onChange={(on) => (on ? void begin() : updateFlow({ prompt: undefined }))}>
+        <Checkbox
+          checked={isOn}
+          disabled={isAnotherHeld}
+          onChange={(on) => (on ? void begin() : updateFlow({ prompt: undefined }))}
+        >
           <span className="font-medium">{t.editPrompt}</span>
         </Checkbox>
-        <p className="text-xs text-muted">{isOn ? t.sendHelp : t.refillHelp}</p>
+        <p className="text-xs text-muted">{isAnotherHeld ? t.anotherHeld : isOn ? t.sendHelp : t.refillHelp}</p>
       </div>
       <ErrorNotice error={error} />
       {prompt !== undefined && <PromptField value={prompt} onChange={(event) => edit(event.target.value)} />}

@@ -10,17 +10,20 @@ interface Prompts {
   readonly unsent: Input<'prompts/send'> | null
   /** Why sending failed. Without one, it was held back. */
   readonly error?: unknown
+  readonly isPutOff?: boolean
+  /** The rewind whose prompt was sent last. */
+  readonly sentAfter?: string
 }
 
 export const usePrompts = create<Prompts>()(
   persist((): Prompts => ({ draft: null, unsent: null }), {
     name: 'turnback.prompts',
-    partialize: ({ draft, unsent }) => ({ draft, unsent }),
+    partialize: ({ draft, unsent, sentAfter }) => ({ draft, unsent, sentAfter }),
   }),
 )
 
 export function holdPrompt(unsent: Prompts['unsent']): void {
-  usePrompts.setState({ draft: null, unsent, error: undefined })
+  usePrompts.setState({ draft: null, unsent, error: undefined, isPutOff: false })
 }
 
 export async function sendHeldPrompt(): Promise<void> {
@@ -29,6 +32,7 @@ export async function sendHeldPrompt(): Promise<void> {
   try {
     await call('prompts/send', unsent)
     holdPrompt(null)
+    usePrompts.setState({ sentAfter: unsent.request })
   } catch (error) {
     usePrompts.setState({ error })
   }

@@ -16,11 +16,12 @@ export function RewindDialog(): ReactNode {
   if (stage.name === 'incomplete') return <FailuresDialog plan={stage.plan} result={stage.result} />
 
   const prompt = 'plan' in stage ? stage.plan.turn?.prompt : undefined
+  const isConversationOnly = 'plan' in stage && stage.plan.snapshot === null
   return (
     <Dialog
       size="large"
       title={request.kind === 'rewind' ? t.rewindTitle(request.turn) : t.titles[request.kind]}
-      description={request.kind === 'rewind' ? prompt : t.help[request.kind]}
+      description={request.kind === 'rewind' ? prompt : isConversationOnly ? t.undoConversation : t.help[request.kind]}
       onClose={stage.name === 'applying' ? undefined : closeFlow}
     >
       {stage.name === 'planning' ? (

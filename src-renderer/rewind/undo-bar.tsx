@@ -10,6 +10,7 @@ import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { attemptsOf, useAttempts } from './attempts.ts'
 import { openPlan } from './flow.ts'
+import { usePrompts } from './prompts.ts'
 import { useStrings } from './strings.ts'
 
 /** The write whose bar was dismissed, by workspace. */
@@ -23,13 +24,14 @@ function latestOf(lastRestore: RestoreRecord | null, restores: readonly RestoreR
 
 /**
  * It comes from history, so it follows a write made in DSH or by a command too, and outlasts a restart. It goes once
- * a new turn starts; the write's row in the timeline can still undo it.
+ * a turn starts that it did not send itself; the write's row in the timeline can still undo it.
  */
 export function UndoBar({ timeline: { lastRestore, rows } }: { readonly timeline: Timeline }): ReactNode {
   const t = useStrings()
   const timelineStrings = useTimelineStrings()
   const format = useFormat()
   const dismissed = useDismissed()
+  const sentAfter = usePrompts((prompts) => prompts.sentAfter)
   useAttempts()
   const restores = rows.flatMap((row) => (row.kind === 'restore' ? [row.restore] : []))
   const latest = latestOf(lastRestore, restores)
@@ -38,7 +40,8 @@ export function UndoBar({ timeline: { lastRestore, rows } }: { readonly timeline
   const attempts = attemptsOf(workspace, id)
   const earlier = restores.filter((restore) => restore.id !== id && attempts.includes(restore.id))
   const changed = earlier.reduce((sum, restore) => sum + restore.changed, latest.changed)
-  if (rows.some((row) => row.kind === 'turn' && row.time > time)) return null
+  const ownTurns = attempts[0] === sentAfter ? 1 : 0
+  if (rows.filter((row) => row.kind === 'turn' && row.time > time).length > ownTurns) return null
 
   return (
     <section aria-label={t.undoBar} className="flex h-11 shrink-0 items-center gap-2 border-t bg-selected pr-2 pl-4">

@@ -7,19 +7,21 @@ import { PromptField } from './prompt-field.tsx'
 import { holdPrompt, sendHeldPrompt, usePrompts } from './prompts.ts'
 import { useStrings } from './strings.ts'
 
-/** Escape does not close it, since it holds the only copy of what the user wrote. */
+const putOff = (): void => void usePrompts.setState({ isPutOff: true })
+
+/** Closing it only puts the prompt off, since this is the only copy of what the user wrote. */
 export function UnsentDialog(): ReactNode {
   const t = useStrings()
-  const { unsent, error } = usePrompts()
+  const { unsent, error, isPutOff } = usePrompts()
   const [isSending, setSending] = useState(false)
-  if (!unsent) return null
+  if (!unsent || isPutOff) return null
 
   function send(): void {
     setSending(true)
     void sendHeldPrompt().finally(() => setSending(false))
   }
   return (
-    <Dialog size="medium" title={t.unsent} description={t.unsentHelp}>
+    <Dialog size="medium" title={t.unsent} description={t.unsentHelp} onClose={putOff}>
       <DialogBody>
         <ErrorNotice error={error} />
         <PromptField
@@ -29,9 +31,10 @@ export function UnsentDialog(): ReactNode {
         />
       </DialogBody>
       <DialogFooter>
-        <Button disabled={isSending} onClick={() => holdPrompt(null)}>
+        <Button className="mr-auto" disabled={isSending} onClick={() => holdPrompt(null)}>
           {t.discard}
         </Button>
+        <Button onClick={putOff}>{t.later}</Button>
         <Button variant="primary" icon={Send} busy={isSending} disabled={unsent.prompt.trim() === ''} onClick={send}>
           {t.send}
         </Button>

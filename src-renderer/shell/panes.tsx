@@ -3,6 +3,7 @@ import { Group, Panel, useDefaultLayout } from 'react-resizable-panels'
 import type { Workspace } from '../../src-main/contract/history.ts'
 import { RowPane } from '../changes/row-pane.tsx'
 import { UndoBar } from '../rewind/undo-bar.tsx'
+import { UnsentBar } from '../rewind/unsent-bar.tsx'
 import { ComparisonPane } from '../timeline/comparison-pane.tsx'
 import { comparisonOf } from '../timeline/comparison.ts'
 import { TimelinePane } from '../timeline/timeline-pane.tsx'
@@ -45,6 +46,7 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
           )}
         </Panel>
       </Group>
+      <UnsentBar />
       {timeline.data && <UndoBar timeline={timeline.data} />}
     </div>
   )
