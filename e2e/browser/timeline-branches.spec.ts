@@ -66,3 +66,11 @@ test('an address opens at a turn, an inherited one too, or says that it is unkno
   await page.goto(`${page.url()}#${link('9')}`)
   await expect(page.getByRole('alert')).toContainText('has no record of')
 })
+
+test('a request from DSH brings an open window to the turn, from any page', async ({ page, app, project }) => {
+  await branch(app, project)
+  await page.goto(app.address)
+  await page.getByRole('button', { name: 'Settings' }).click()
+  await app.call('window/reveal', { session: 'branch', turn: 2 })
+  await expect(timelineRow(page, 'Add coupons')).toHaveAttribute('aria-selected', 'true')
+})

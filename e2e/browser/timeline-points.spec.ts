@@ -121,6 +121,6 @@ test('the shortcut sheet lists the keys of the timeline and the diff', async ({ 
   await project.turn('First', { 'a.txt': 'one' })
   await page.goto(app.address)
   await page.getByRole('button', { name: 'Keyboard shortcuts' }).click()
-  await expect(page.getByRole('dialog')).toContainText(/F2.*F7.*Ctrl F|⌘ F/)
+  await expect(page.getByRole('dialog')).toContainText(/F2.*F7.*(Ctrl|⌘) F/)
   await expectAccessible(page)
 })
