@@ -58,7 +58,9 @@ export async function removeSnapshots(transaction: Transaction, ids: readonly st
   for (const statement of [
     `UPDATE turns SET snapshot_before = NULL, gap = 'deleted', gap_detail = NULL WHERE snapshot_before IN ${GIVEN}`,
     `UPDATE turns SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
-    `DELETE FROM restores WHERE rescue IN ${GIVEN}`,
+    // A rewind stays on record for its branch.
+    `DELETE FROM restores WHERE rescue IN ${GIVEN} AND to_session IS NULL`,
+    `UPDATE restores SET rescue = NULL, changed = 0, items = '[]' WHERE rescue IN ${GIVEN}`,
     `UPDATE restores SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
     // Earlier turns may still be offered them.
     `UPDATE pre_images SET snapshot = NULL WHERE snapshot IN ${GIVEN}`,

@@ -178,7 +178,7 @@ export const endTurn = (
 
 export async function relabelTurn(
   transaction: Transaction,
-  { session, turn, before }: StoredTurn,
+  { session, turn, before, prompt: old }: StoredTurn,
   { prompt, trigger }: TurnReport,
 ): Promise<void> {
   await transaction.run('UPDATE turns SET prompt = ?, started_by = ? WHERE session = ? AND turn = ?', [
@@ -187,5 +187,6 @@ export async function relabelTurn(
     session,
     turn,
   ])
-  await transaction.run('UPDATE snapshots SET label = ? WHERE id = ?', [excerptOf(prompt), before])
+  // A name that the user gave stays.
+  await transaction.run('UPDATE snapshots SET label = ? WHERE id = ? AND label = ?', [excerptOf(prompt), before, old])
 }

@@ -81,6 +81,14 @@ it('renames, pins and deletes a snapshot, whose turn is then a gap', async () =>
   expect(project.read('a')).toBe('2\n')
 })
 
+it("heals a turn's label from the log, but never a name that the user gave", async () => {
+  const { project, workspace, points } = await withTurns('true', 'true', 'true')
+  await project.call('snapshots/update', { workspace, snapshot: points[0].before, label: 'mine' })
+  const turns = [1, 2].map((turn) => ({ turn, prompt: 'healed', startedAt: turn, outcome: 'completed' }))
+  await project.call('sessions/sync', { session: project.session('s'), turns })
+  expect((await project.log()).map(({ label }) => label)).toEqual(['', 'healed', '', 'mine'])
+})
+
 describe('a hunk', () => {
   async function hunksOf(project, before, after, encoding = 'utf-8') {
     const workspace = project.root

@@ -1,8 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { useEffect } from 'react'
 import type { Timeline, TimelineRow, Workspace } from '../../src-main/contract/history.ts'
-import { useRoute } from '../api/queries.ts'
 import { showRow, useNavigation } from './navigation.ts'
+import { useTimeline } from './use-timeline.ts'
 
 interface Selection {
   readonly workspace: Workspace
@@ -20,10 +20,7 @@ export function useSelection(workspaces: readonly Workspace[]): Selection {
   const sought = useNavigation((navigation) => navigation.sought)
   const known = workspaces.find(({ id, path }) => id === wanted || path === wanted)
   const workspace = known ?? workspaces[0]!
-  const timeline = useRoute('timeline', {
-    workspace: workspace.id,
-    session: (sought && !known ? null : session) ?? undefined,
-  })
+  const timeline = useTimeline(workspace.id, (sought && !known ? null : session) ?? undefined)
   const rows = timeline.data?.rows
   const found =
     sought?.turn === undefined
