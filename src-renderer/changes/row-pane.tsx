@@ -1,6 +1,7 @@
 import { CircleHelp, Flag, MessageSquare, ShieldOff, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
+import { ChangesOrFiles } from '../files/changes-or-files.tsx'
 import { useFormat } from '../i18n/format.ts'
 import { useReasons } from '../i18n/reasons.ts'
 import { openPlan } from '../rewind/flow.ts'
@@ -55,7 +56,9 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
           {timelineStrings.partlyProtectedHelp}
         </Notice>
       )}
-      {row.span ? <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} /> : <NoSpan row={row} />}
+      <ChangesOrFiles workspace={workspace} row={row}>
+        {row.span ? <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} /> : <NoSpan row={row} />}
+      </ChangesOrFiles>
     </section>
   )
 }

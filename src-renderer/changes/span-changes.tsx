@@ -1,23 +1,29 @@
-import { FileCheck, Undo2 } from 'lucide-react'
+import { FileCheck, FolderUp, Square, SquareCheck, Undo2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { Group, Panel } from 'react-resizable-panels'
 import type { Change } from '../../src-main/contract/files.ts'
 import type { Span } from '../../src-main/contract/history.ts'
+import { ancestorsOf, isOutside } from '../../src-main/contract/paths.ts'
 import { useRoute } from '../api/queries.ts'
 import { DiffView } from '../diff/diff-view.tsx'
+import { FileHistory, HistoryButton } from '../files/file-history.tsx'
 import { openPlan } from '../rewind/flow.ts'
-import { Button } from '../ui/button.tsx'
-import { Divider } from '../ui/divider.tsx'
+import { Button, IconButton } from '../ui/button.tsx'
+import { Checkbox } from '../ui/checkbox.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
-import { FaultBoundary } from '../ui/fault-boundary.tsx'
+import { Menu, MenuItem } from '../ui/menu.tsx'
 import { PathLabel } from '../ui/path-label.tsx'
 import { Tooltip } from '../ui/tooltip.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
+import { ListAbove, ROW_HEIGHT } from './list-above.tsx'
+import { withBothNames } from './restore-paths.ts'
 import { StatusIcon } from './status-icon.tsx'
 import { useStrings } from './strings.ts'
+import { useHunkRestore } from './use-hunk-restore.ts'
 
-const ROW_HEIGHT = 30
 const ROWS_AT_FIRST = 7
+
+const pathOf = ({ path }: Change): string => path
+const isFolder = ({ before, after }: Change): boolean => (after.kind === 'absent' ? before : after).kind === 'folder'
 
 interface SpanChangesProps {
   readonly workspace: string
@@ -29,57 +35,125 @@ interface SpanChangesProps {
 /** The files that differ between two points, above the diff of the selected one. */
 export function SpanChanges({ workspace, span, live }: SpanChangesProps): ReactNode {
   const t = useStrings()
-  const [path, setPath] = useState<string>()
   const { data, error, refetch } = useRoute('changes', { workspace, ...span }, { live })
+  const [path, setPath] = useState<string>()
   if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
   const { changes } = data
   const change = changes.find((each) => each.path === path) ?? changes[0]
   if (!change) return <EmptyState icon={FileCheck} title={live ? t.noChangesYet : t.noChanges} />
+  return <ChangeList key={span.from} {...{ workspace, span, live, changes, change }} onSelect={setPath} />
+}
 
-  const restore = ({ path, renamedFrom }: Change): void =>
-    openPlan({ kind: 'restore', workspace, snapshot: span.from, paths: renamedFrom ? [path, renamedFrom] : [path] })
-  const rowsShown = live ? ROWS_AT_FIRST : Math.min(changes.length, ROWS_AT_FIRST)
+interface ChangeListProps extends SpanChangesProps {
+  readonly changes: readonly Change[]
+  readonly change: Change
+  readonly onSelect: (path: string) => void
+}
+
+function ChangeList({ workspace, span, live, changes, change, onSelect }: ChangeListProps): ReactNode {
+  const t = useStrings()
+  const [ticks, setTicks] = useState<ReadonlySet<string>>(new Set())
+  const [history, setHistory] = useState<'open' | 'closed'>()
+  const hunkAction = useHunkRestore(workspace, span.from, change)
+  if (history === 'open') {
+    return <FileHistory workspace={workspace} path={change.path} onClose={() => setHistory('closed')} />
+  }
+
+  const ticked = changes.map(pathOf).filter((path) => ticks.has(path))
+  const folders = isOutside(change.path) ? [] : ancestorsOf(change.path)
+  const restore = (paths: readonly string[]): void =>
+    openPlan({ kind: 'restore', workspace, snapshot: span.from, paths: withBothNames(paths, changes) })
+  function toggle({ path }: Change): void {
+    const next = new Set(ticks)
+    if (!next.delete(path)) next.add(path)
+    setTicks(next)
+  }
 
   return (
-    <Group orientation="vertical" className="min-h-0 flex-1">
-      <Panel defaultSize={rowsShown * ROW_HEIGHT + 2} minSize={ROW_HEIGHT} className="flex h-full flex-col">
+    <ListAbove
+      rows={live ? ROWS_AT_FIRST : Math.min(changes.length, ROWS_AT_FIRST)}
+      selected={change.path}
+      bar={
+        <>
+          <Checkbox
+            aria-label={t.tickAll}
+            checked={ticked.length === changes.length}
+            mixed={ticked.length > 0 && ticked.length < changes.length}
+            onChange={(all) => setTicks(new Set(all ? changes.map(pathOf) : []))}
+          />
+          <span role="status" className="flex-1 truncate text-muted">
+            {ticked.length > 0 ? t.tickedOf(ticked.length, changes.length) : t.count(changes.length)}
+          </span>
+          <Button variant="quiet" icon={Undo2} disabled={ticked.length === 0} onClick={() => restore(ticked)}>
+            {t.restoreTicked}
+          </Button>
+        </>
+      }
+      list={
         <VirtualList
           label={t.changedFiles}
           items={changes}
           rowHeight={ROW_HEIGHT}
-          keyOf={(each) => each.path}
+          keyOf={pathOf}
           selected={change.path}
-          onSelect={(each) => setPath(each.path)}
+          onSelect={(each) => onSelect(each.path)}
+          keys={{ ' ': toggle }}
           className="flex-1"
-          rowClassName="gap-2 px-4"
+          rowClassName="gap-2 pr-4"
         >
-          {({ path, status, renamedFrom, before, after }) => (
-            <>
-              <StatusIcon status={status} />
-              <PathLabel path={path} folder={(after.kind === 'absent' ? before : after).kind === 'folder'} />
-              {renamedFrom && <span className="truncate text-xs text-muted">{t.from(renamedFrom)}</span>}
-              <span className="ml-auto shrink-0 text-xs text-muted">{t.statuses[status]}</span>
-            </>
-          )}
+          {(each) => <ChangeRow change={each} ticked={ticks.has(each.path)} onToggle={() => toggle(each)} />}
         </VirtualList>
-      </Panel>
-      <Divider label={t.resize} />
-      <Panel minSize={120} className="h-full">
-        <FaultBoundary key={change.path}>
-          <DiffView
-            workspace={workspace}
-            change={change}
-            span={span}
-            actions={
-              <Tooltip text={t.restoreFileHelp}>
-                <Button variant="quiet" icon={Undo2} className="text-xs" onClick={() => restore(change)}>
-                  {t.restoreFile}
-                </Button>
-              </Tooltip>
-            }
-          />
-        </FaultBoundary>
-      </Panel>
-    </Group>
+      }
+    >
+      <DiffView
+        workspace={workspace}
+        change={change}
+        span={span}
+        hunkAction={hunkAction}
+        actions={
+          <>
+            {!isFolder(change) && <HistoryButton returning={history} onChange={setHistory} />}
+            {folders.length > 0 && (
+              <Menu trigger={<IconButton icon={FolderUp} label={t.restoreAFolder} />}>
+                {folders.map((folder) => (
+                  <MenuItem key={folder} icon={Undo2} onClick={() => restore([folder])}>
+                    {t.restoreFolder(folder)}
+                  </MenuItem>
+                ))}
+              </Menu>
+            )}
+            <Tooltip text={t.restoreFileHelp}>
+              <Button variant="quiet" icon={Undo2} className="text-xs" onClick={() => restore([change.path])}>
+                {t.restoreFile}
+              </Button>
+            </Tooltip>
+          </>
+        }
+      />
+    </ListAbove>
+  )
+}
+
+interface ChangeRowProps {
+  readonly change: Change
+  readonly ticked: boolean
+  readonly onToggle: () => void
+}
+
+function ChangeRow({ change, ticked, onToggle }: ChangeRowProps): ReactNode {
+  const t = useStrings()
+  const { path, status, renamedFrom } = change
+  return (
+    <>
+      {/* An option may hold no control, so the keyboard ticks it with Space on the list. */}
+      <span role="presentation" title={t.tickHelp} onClick={onToggle} className="flex h-full items-center pr-1 pl-3.75">
+        {ticked ? <SquareCheck size={16} className="text-accent" /> : <Square size={16} className="text-muted" />}
+      </span>
+      <StatusIcon status={status} />
+      <PathLabel path={path} folder={isFolder(change)} />
+      {renamedFrom && <span className="truncate text-xs text-muted">{t.from(renamedFrom)}</span>}
+      <span className="ml-auto shrink-0 text-xs text-muted">{t.statuses[status]}</span>
+      {ticked && <span className="sr-only">{t.ticked}</span>}
+    </>
   )
 }

@@ -1,5 +1,5 @@
 import type { ChangeStatus } from '../../src-main/contract/files.ts'
-import { defineStrings } from '../i18n/language.ts'
+import { defineStrings, plural } from '../i18n/language.ts'
 
 export const useStrings = defineStrings(
   {
@@ -15,6 +15,16 @@ export const useStrings = defineStrings(
     },
     restoreFile: 'Restore this file…',
     restoreFileHelp: 'Preview putting the selected file back as it was before these changes',
+    restoreHunk: 'Restore this change…',
+    restoreTicked: 'Restore ticked…',
+    restoreAFolder: 'Restore a folder that holds it',
+    restoreFolder: (path: string): string => `Restore ${path}/`,
+    count: (count: number): string => plural(count, 'changed file'),
+    tickAll: 'Tick all changed files',
+    tickHelp: 'Tick or untick (Space)',
+    ticked: 'Ticked',
+    tickedOf: (ticked: number, all: number): string =>
+      `${ticked.toLocaleString('en')} of ${all.toLocaleString('en')} ticked`,
     statuses: {
       added: 'Added',
       deleted: 'Deleted',
@@ -47,6 +57,15 @@ export const useStrings = defineStrings(
     },
     restoreFile: '恢复此文件…',
     restoreFileHelp: '预览将所选文件恢复到这些改动之前',
+    restoreHunk: '恢复此处改动…',
+    restoreTicked: '恢复勾选的文件…',
+    restoreAFolder: '恢复它所在的文件夹',
+    restoreFolder: (path) => `恢复 ${path}/`,
+    count: (count) => `${count} 个改动的文件`,
+    tickAll: '勾选全部改动的文件',
+    tickHelp: '勾选或取消（空格键）',
+    ticked: '已勾选',
+    tickedOf: (ticked, all) => `已勾选 ${ticked} 个，共 ${all} 个`,
     statuses: { added: '新增', deleted: '删除', modified: '修改', renamed: '重命名', unprotected: '未受保护' },
     from: (path) => `原为 ${path}`,
     noChanges: '没有文件改动',

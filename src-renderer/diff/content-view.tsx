@@ -1,5 +1,5 @@
 import { Binary, Code, File, FileCheck, Pilcrow, Weight } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { lazy, type ReactNode, Suspense, useState } from 'react'
 import { ENCODINGS } from '../../src-main/contract/diff.ts'
 import type { FileState } from '../../src-main/contract/files.ts'
 import { useRoute } from '../api/queries.ts'
@@ -11,8 +11,11 @@ import { imageTypeOf, ImageView } from './image-view.tsx'
 import { type Notice, textNotices } from './notices.ts'
 import { ENCODING_NAMES, type Layout, prefer, useEncodings, usePreferences } from './preferences.ts'
 import { useStrings } from './strings.ts'
-import { type HunkAction, TextView } from './text-view.tsx'
+import type { HunkAction } from './text-view.tsx'
 import { Divider, Notices, WithToolbar } from './toolbar.tsx'
+
+// The editor is half of the window's code, and the timeline should not wait for it.
+const TextView = lazy(async () => ({ default: (await import('./text-view.tsx')).TextView }))
 
 const ENCODING_OPTIONS = ENCODINGS.map((value) => ({ value, label: ENCODING_NAMES[value] }))
 
@@ -122,15 +125,18 @@ export function ContentView({
       case 'text':
         if (diff.hunks.length > 0) {
           return (
-            <TextView
-              key={`${encoding} ${ignoreWhitespace}`}
-              path={path}
-              diff={diff}
-              plain={plain}
-              layout={layout}
-              notices={ignoreWhitespace ? [...allNotices, { text: t.whitespaceHidden }] : allNotices}
-              hunkAction={hunkAction}
-            />
+            <Suspense>
+              <TextView
+                key={`${encoding} ${ignoreWhitespace}`}
+                path={path}
+                diff={diff}
+                encoding={encoding}
+                plain={plain}
+                layout={layout}
+                notices={ignoreWhitespace ? [...allNotices, { text: t.whitespaceHidden }] : allNotices}
+                hunkAction={hunkAction}
+              />
+            </Suspense>
           )
         }
         if (!ignoreWhitespace) return message(<EmptyState icon={File} title={t.empty} />)

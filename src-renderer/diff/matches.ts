@@ -17,7 +17,7 @@ export function findMatches(panes: readonly Pane[], query: string, matchCase: bo
   const inPane = ({ rows }: Pane, pane: number): Match[] => {
     const found: Match[] = []
     for (const [row, line] of rows.entries()) {
-      if (pane < panes.length - 1 && !changeOf(line)) continue
+      if (pane < panes.length - 1 && !changeOf(line) && !line.respaced) continue
       for (let match = pattern.exec(line.text); match; match = pattern.exec(line.text)) {
         if (found.push({ pane, row, start: match.index, end: pattern.lastIndex }) === MAX_MATCHES) {
           pattern.lastIndex = 0

@@ -60,6 +60,13 @@ it('shows invisible characters where they are the change', () => {
   expect(drawn(unifiedPane(compare('ab\n', 'ab')))).toEqual(['-ab', '+ab∅'])
 })
 
+it('shows each side its own text, and finds in both, where whitespace is ignored', () => {
+  const panes = splitPanes(compare('\tif (a)\nsame\nold\n', '  if(a)\nsame\nnew\n', true))
+  expect(panes.map(({ rows }) => rows[0].text)).toEqual(['\tif (a)', '  if(a)'])
+  expect(panes.map(({ rows }) => changeOf(rows[0]))).toEqual([null, null])
+  expect(findMatches(panes, 'if (', true)).toEqual([{ pane: 0, row: 0, start: 1, end: 5 }])
+})
+
 it('finds literal text in reading order, and counts a line that both panes show once', () => {
   const panes = splitPanes(compare('a.b\nold A.B\naxb\n', 'a.b\nnew a.b\naxb\n'))
   expect(findMatches(panes, 'a.b', false).map(({ pane, row }) => [pane, row])).toEqual([

@@ -13,6 +13,8 @@ export interface Row {
   readonly words?: readonly Range[]
   /** It ends its file without a newline, and the other side does not. */
   readonly unterminated?: true
+  /** The other pane shows this line with different whitespace, which is being ignored. */
+  readonly respaced?: true
 }
 
 /** What one editor shows. */
@@ -93,10 +95,17 @@ export function unifiedPane(diff: TextDiff): Pane {
   return { rows, numbered, hunks }
 }
 
+/** Each pane holds its own side's text. */
 export function splitPanes(diff: TextDiff): Pane[] {
   const { rows } = unifiedPane(diff)
+  const earlier = linesOf(diff.before.text)
+  function asBefore(row: Row): Row {
+    if (changeOf(row)) return row
+    const { text } = displayed(earlier[row.before! - 1]!, row.before === 1, [])
+    return text === row.text ? row : { ...row, text, respaced: true }
+  }
   return (['before', 'after'] as const).map((side) => ({
-    rows: rows.filter((row) => row[side] !== undefined),
+    rows: rows.filter((row) => row[side] !== undefined).map((row) => (side === 'before' ? asBefore(row) : row)),
     numbered: [side],
     hunks: diff.hunks.map((hunk) => hunk[side].lines),
   }))

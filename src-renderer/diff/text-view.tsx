@@ -1,6 +1,6 @@
-import { ArrowDown, ArrowUp, Columns2, FoldVertical, Rows2, Search, WrapText } from 'lucide-react'
+import { ArrowDown, ArrowUp, Columns2, FoldVertical, Rows2, Search, Undo2, WrapText } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
-import type { Hunk, TextDiff } from '../../src-main/contract/diff.ts'
+import type { Encoding, Hunk, TextDiff } from '../../src-main/contract/diff.ts'
 import { useFormat } from '../i18n/format.ts'
 import { IconButton } from '../ui/button.tsx'
 import { Editors } from './editor/editors.ts'
@@ -15,12 +15,13 @@ import { Divider, Notices, Spacer, Tools } from './toolbar.tsx'
 /** A button on each hunk. */
 export interface HunkAction {
   readonly label: string
-  readonly run: (hunk: Hunk) => void
+  readonly run: (hunk: Hunk, encoding: Encoding) => void
 }
 
 interface TextViewProps {
   readonly path: string
   readonly diff: TextDiff
+  readonly encoding: Encoding
   /** Shows the later side alone, with nothing marked. */
   readonly plain: boolean
   readonly layout: Layout
@@ -42,7 +43,7 @@ function LineCounts({ hunks }: { readonly hunks: readonly Hunk[] }): ReactNode {
   )
 }
 
-export function TextView({ path, diff, plain, layout, notices, hunkAction }: TextViewProps): ReactNode {
+export function TextView({ path, diff, encoding, plain, layout, notices, hunkAction }: TextViewProps): ReactNode {
   const t = useStrings()
   const { wrap, fold } = usePreferences()
   const twoSided = !plain && diff.before.text !== '' && diff.after.text !== ''
@@ -58,8 +59,9 @@ export function TextView({ path, diff, plain, layout, notices, hunkAction }: Tex
   const [current, setCurrent] = useState<number | null>(null)
   const [finding, setFinding] = useState(false)
 
+  const chosen = diff.hunks.length === 1 ? diff.hunks[0] : diff.hunks[current ?? -1]
   const actionLabel = hunkAction?.label
-  const onPress = useEffectEvent((hunk: number) => hunkAction?.run(diff.hunks[hunk]!))
+  const onPress = useEffectEvent((hunk: number) => hunkAction?.run(diff.hunks[hunk]!, encoding))
   const keepPlace = useEffectEvent((next: Editors) => current !== null && next.showHunk(current))
   useLayoutEffect(() => {
     const hunkButton =
@@ -107,6 +109,9 @@ export function TextView({ path, diff, plain, layout, notices, hunkAction }: Tex
               {current === null ? t.changes(diff.hunks.length) : t.position(current + 1, diff.hunks.length)}
             </span>
             <LineCounts hunks={diff.hunks} />
+            {hunkAction && chosen && (
+              <IconButton icon={Undo2} label={hunkAction.label} onClick={() => hunkAction.run(chosen, encoding)} />
+            )}
           </>
         )}
         <Spacer />

@@ -110,5 +110,11 @@ export async function stop(plan: Plan): Promise<void> {
 export function retryFailed({ workspace, snapshot }: Plan, { id, failed }: RestoreResult): void {
   if (snapshot === null) return
   updateFlow({ scope: null, retries: id })
-  void preview({ kind: 'restore', workspace, snapshot, paths: failed.map(({ path }) => path) })
+  const request = useFlow.getState().flow?.request
+  // A hunk is tried again as a hunk, never as its whole file.
+  void preview(
+    request?.kind === 'hunk'
+      ? request
+      : { kind: 'restore', workspace, snapshot, paths: failed.map(({ path }) => path) },
+  )
 }

@@ -1,14 +1,20 @@
 import type { TimelineRow } from '../../src-main/contract/history.ts'
 import type { Plan } from '../../src-main/contract/plan.ts'
+import type { Input } from '../../src-main/contract/routes/index.ts'
 import { call } from '../api/client.ts'
 
 export type PlanRequest =
   | { readonly kind: 'rewind'; readonly session: string; readonly turn: number }
   | { readonly kind: 'restore'; readonly workspace: string; readonly snapshot: string; readonly paths?: string[] }
+  | ({ readonly kind: 'hunk' } & Input<'plans/hunk'>)
   | { readonly kind: 'undo'; readonly workspace: string; readonly restore: string }
 
 /** The way back from a row. An inherited turn is rewound in the session being viewed. */
-export function requestFor(workspace: string, row: TimelineRow, viewedSession: string | null): PlanRequest | null {
+export function requestFor(
+  workspace: string,
+  row: TimelineRow,
+  viewedSession: string | null,
+): Exclude<PlanRequest, { kind: 'hunk' }> | null {
   if (row.kind === 'turn') return { kind: 'rewind', session: viewedSession ?? row.turn.session, turn: row.turn.turn }
   if (row.kind === 'restore' && !row.restore.undone) return { kind: 'undo', workspace, restore: row.restore.id }
   return row.point && { kind: 'restore', workspace, snapshot: row.point.id }

@@ -4,9 +4,10 @@ import { defineStrings, plural } from '../i18n/language.ts'
 export const useStrings = defineStrings(
   {
     rewindTitle: (turn: number): string => `Rewind to before turn ${turn}`,
-    titles: { restore: 'Restore files', undo: 'Undo' },
+    titles: { restore: 'Restore files', hunk: 'Restore one change', undo: 'Undo' },
     help: {
       restore: 'Nothing changes until you confirm.',
+      hunk: 'Only these lines go back. The rest of the file stays as it is now.',
       undo: 'Puts the files back as they were just before that write.',
     },
     planning: 'Comparing with the files on disk…',
@@ -88,9 +89,10 @@ export const useStrings = defineStrings(
   },
   {
     rewindTitle: (turn) => `回退到第 ${turn} 轮之前`,
-    titles: { restore: '恢复文件', undo: '撤销' },
+    titles: { restore: '恢复文件', hunk: '恢复一处改动', undo: '撤销' },
     help: {
       restore: '确认之前不会有任何改动。',
+      hunk: '只恢复这几行，文件的其余部分保持不变。',
       undo: '将文件恢复到那次写入之前。',
     },
     planning: '正在与磁盘上的文件比较…',
