@@ -6,6 +6,7 @@ import { median, megabytes, ms, printHeader, printRow, time } from './measure.mj
 import { startTurnback } from './turnback.mjs'
 
 const ROUNDS = 5
+const PAGE = { locale: 'en-US', viewport: { width: 1360, height: 860 } }
 const TIMELINE = '[aria-label="Timeline"]'
 const FILES = '[aria-label="Changed files"]'
 const LINES = Array.from({ length: 50_000 }, (_, at) => `const value${at} = compute(${at})\n`)
@@ -48,12 +49,25 @@ async function recordHistory(app, workspace) {
   await play('Latest', { 'src/0.ts': '' })
 }
 
-async function measureOnce(app, browser) {
-  const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1360, height: 860 } })
-  const row = (prompt) => page.locator(TIMELINE).getByRole('option').filter({ hasText: prompt })
-  const figures = {}
+async function timeLaunch(app, browser) {
+  const page = await browser.newPage(PAGE)
   await page.goto(app.command('open').address, { waitUntil: 'commit' })
-  figures['Timeline of 10,000 turns: open, from navigation'] = await painted(page, TIMELINE, 'Latest')
+  return painted(page, TIMELINE, 'Latest').finally(() => page.close())
+}
+
+async function measureOnce(app, browser, small) {
+  const figures = { 'Timeline of 10,000 turns: from a cold load of the page': await timeLaunch(app, browser) }
+  // The window opens on the workspace with the newest snapshot.
+  await app.call('capture', { workspace: small, label: 'Small' })
+  const page = await browser.newPage(PAGE)
+  const row = (prompt) => page.locator(TIMELINE).getByRole('option').filter({ hasText: prompt })
+  await page.goto(app.command('open').address)
+  await row('Small').first().waitFor()
+  figures['Timeline of 10,000 turns: open'] = await timeToPaint(
+    page.getByRole('navigation').getByText('large', { exact: true }),
+    TIMELINE,
+    'Latest',
+  )
   await row('Set up').getByText('5,003 files').waitFor()
 
   figures['Turn of 5,000 files: paint'] = await timeToPaint(row('Many files'), FILES, 'file0.ts')
@@ -83,13 +97,13 @@ async function measureOnce(app, browser) {
 }
 
 export async function measureWindow(scratch) {
-  const workspace = join(scratch, 'workspace')
-  fs.mkdirSync(workspace, { recursive: true })
+  const [workspace, small] = ['large', 'small'].map((name) => join(scratch, name))
+  for (const folder of [workspace, small]) fs.mkdirSync(folder, { recursive: true })
   const app = await startTurnback(workspace, join(scratch, 'turnback'))
   if ((await app.call('workspaces/list', {})).workspaces.length === 0) await recordHistory(app, workspace)
   const browser = await launchBrowser()
   const rounds = []
-  while (rounds.length < ROUNDS) rounds.push(await measureOnce(app, browser))
+  while (rounds.length < ROUNDS) rounds.push(await measureOnce(app, browser, small))
   printHeader('Window', 'Median')
   for (const name of Object.keys(rounds[0].figures).sort())
     printRow(name, ms(median(rounds.map(({ figures }) => figures[name]))))

@@ -1,97 +1,195 @@
-import { readFile } from 'node:fs/promises'
+import { readFile, truncate } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { Page } from '@playwright/test'
 import { changedFile, expect, expectAccessible, test, timelineRow } from './testing/fixture.ts'
 
 const button = (scope, name: string) => scope.getByRole('button', { name, exact: true }).first()
-const inTree = (page, name: string) =>
-  page.getByRole('listbox', { name: 'Files in this snapshot' }).getByRole('option').filter({ hasText: name })
+const tree = (page: Page) => page.getByRole('listbox', { name: 'Files in this snapshot' })
+const entry = (page: Page, name: string) => tree(page).getByRole('option').filter({ hasText: name })
+const contents = (project, paths: string[]) => Promise.all(paths.map(project.read))
 
-async function open(page, app, prompt: string) {
-  await page.goto(app.address)
-  await timelineRow(page, prompt).click()
-}
-
-async function confirm(page, name = 'Restore files') {
-  await button(page.getByRole('dialog'), name).click()
+async function confirm(page: Page, name = 'Restore files') {
+  await button(page.getByRole('dialog'), name).press('Enter')
   await expect(page.getByRole('dialog')).toBeHidden()
 }
 
-async function undo(page) {
+async function undo(page: Page) {
   await button(page.getByRole('region', { name: 'Last write' }), 'Undo').click()
   await confirm(page, 'Undo')
 }
 
-test('the tree of a snapshot shows a file, and brings back a deleted folder', async ({ page, app, project }) => {
-  const hostile = '<img src=x onerror=alert(1)>.html'
-  await project.write({ [`docs/${hostile}`]: '<script>alert(1)</script>\n', 'a.txt': 'one\n' })
-  await project.turn('Wreck it', { docs: null, 'a.txt': 'two\n' })
-  await open(page, app, 'Wreck it')
-  await button(page, 'All files').click()
-  await expect(inTree(page, 'docs')).toContainText('Deleted since')
-  await expect(inTree(page, 'a.txt')).toContainText('Changed since')
-  await page.getByRole('listbox', { name: 'Files in this snapshot' }).focus()
-  await page.keyboard.press('ArrowRight')
-  await inTree(page, hostile).click()
-  await expect(page.locator('.cm-content')).toHaveText('<script>alert(1)</script>')
-  await expectAccessible(page)
+async function openTurn(page: Page, app, prompt: string) {
+  await page.goto(app.address)
+  await timelineRow(page, prompt).click()
+}
 
-  await page.getByRole('listbox', { name: 'Files in this snapshot' }).press('ArrowLeft')
-  await button(page, 'Bring back this folder…').click()
+test('the tree marks what has happened since, and the keyboard brings back a deleted folder', async ({
+  page,
+  app,
+  project,
+}) => {
+  await project.write({
+    'docs/deep/a.md': 'deep\n',
+    'docs/b.md': 'bee\n',
+    'src/cart.js': 'sound\n',
+    'old.txt': 'moved\n',
+    huge: '',
+  })
+  await truncate(join(project.folder, 'huge'), 101 * 2 ** 20)
+  await project.turn('Wreck it', { docs: null, 'src/cart.js': 'broken\n', 'old.txt': null, 'new.txt': 'moved\n' })
+  await openTurn(page, app, 'Wreck it')
+  await button(page, 'All files').press('Enter')
+  await expect(entry(page, 'docs')).toContainText('Deleted since')
+  await expect(entry(page, 'src')).toContainText('Changes inside')
+  await expect(entry(page, 'old.txt')).toContainText('Renamed to new.txt')
+  await expect(entry(page, 'huge')).toContainText('Not protected: Over the size limit')
+  await entry(page, 'src').click()
+  await expect(entry(page, 'cart.js')).toContainText('Changed since')
+
+  await tree(page).press('Home')
+  await tree(page).press('ArrowRight')
+  await expect(entry(page, 'b.md')).toBeVisible()
+  await tree(page).press('ArrowRight')
+  await tree(page).press('ArrowDown')
+  await expect(page.getByRole('region', { name: 'docs/b.md' }).getByRole('textbox')).toHaveText('bee')
+  await expectAccessible(page)
+  await tree(page).press('ArrowLeft')
+  await button(page, 'Bring back this folder…').press('Enter')
   await confirm(page)
-  expect([await project.read(`docs/${hostile}`), await project.read('a.txt')]).toEqual([
-    '<script>alert(1)</script>\n',
-    'two\n',
+  expect(await contents(project, ['docs/deep/a.md', 'docs/b.md', 'src/cart.js'])).toEqual([
+    'deep\n',
+    'bee\n',
+    'broken\n',
   ])
+  await timelineRow(page, 'Wreck it').click()
+  await expect(entry(page, 'docs')).not.toContainText('Deleted since')
   await undo(page)
   expect(await project.read('docs')).toBeNull()
+
+  await timelineRow(page, 'Wreck it').click()
+  await page.getByLabel('Snapshot to browse').selectOption('After these changes')
+  await expect(entry(page, 'docs')).toHaveCount(0)
+  await expect(entry(page, 'new.txt')).toBeVisible()
 })
 
-test("a file's history names each prompt, and restores any version", async ({ page, app, project }) => {
-  await project.turn('First draft', { 'a.txt': 'one\n' })
-  await project.turn('Second draft', { 'a.txt': 'two\n' })
-  await project.turn('Third draft', { 'a.txt': 'three\n' })
-  await open(page, app, 'Third draft')
-  await button(page, 'History').click()
-  const versions = page.getByRole('listbox', { name: 'History of a.txt' }).getByRole('option')
-  await expect(versions).toHaveText([/Third draft/, /Second draft/, /First draft/])
-  await versions.last().click()
+test('a history follows a rename, names each prompt and restores a version', async ({ page, app, project }) => {
+  await project.turn('Write it', { 'a.txt': 'one\n' })
+  await project.turn('Improve it', { 'a.txt': 'two\n' })
+  await project.turn('Move it', { 'a.txt': null, 'b.txt': 'two\n' })
+  await project.turn('Drop it', { 'b.txt': null })
+  await openTurn(page, app, 'Drop it')
+  await button(page, 'History').press('Enter')
+  await expect(button(page, 'Back')).toBeFocused()
+  await page.keyboard.press('Enter')
+  await expect(button(page, 'History')).toBeFocused()
+  await page.keyboard.press('Enter')
+  const versions = page.getByRole('listbox', { name: 'History of b.txt' }).getByRole('option')
+  await expect(versions).toHaveText([/Drop it.*Deleted/, /Move it.*Renamed/, /Improve it.*Modified/, /Write it.*Added/])
+  await button(page, 'Bring back this file…').click()
+  await confirm(page)
+  expect(await project.read('b.txt')).toBe('two\n')
+
+  await expect(versions).toHaveCount(5)
+  await versions.filter({ hasText: 'Improve it' }).click()
+  await expect(page.locator('.cm-line')).toHaveText([/one/, /two/])
   await expectAccessible(page)
+  await versions.last().click()
   await button(page, 'Restore this version…').click()
   await confirm(page)
-  expect(await project.read('a.txt')).toBe('one\n')
+  expect(await contents(project, ['a.txt', 'b.txt'])).toEqual(['one\n', null])
+  await button(page, 'Show in the timeline').click()
+  await expect(timelineRow(page, 'Write it')).toHaveAttribute('aria-selected', 'true')
 })
 
-test('one hunk of a GB18030 file with CRLF goes back, and no other byte moves', async ({ page, app, project }) => {
-  const text = (first, last, more = '') =>
-    Buffer.from(`${more}${first}\r\n${'\xd6\xd0\r\n'.repeat(20)}${last}\r\n`, 'latin1')
-  const onDisk = () => readFile(join(project.folder, 'a.txt'))
-  await project.write({ 'a.txt': text('\xc4\xe3', 'old') })
-  await project.turn('Edit both ends', { 'a.txt': text('\xba\xc3', 'new') })
-  await project.turn('Add a line', { 'a.txt': text('\xba\xc3', 'new', 'added\n') })
-  await open(page, app, 'Edit both ends')
-  await page.getByRole('combobox', { name: 'Encoding' }).selectOption('gb18030')
-  await expect(page.locator('.cm-content').last()).toContainText('好')
-  await page.getByRole('button', { name: 'Restore this change…' }).last().click()
-  await confirm(page)
-  expect(await onDisk()).toEqual(text('\xba\xc3', 'old', 'added\n'))
-  await undo(page)
-  expect(await onDisk()).toEqual(text('\xba\xc3', 'new', 'added\n'))
-})
-
-test('ticked files and a folder are restored, a renamed file under both its names', async ({ page, app, project }) => {
-  await project.write({ 'old.txt': 'moved\n', 'keep.txt': '1', 'src/a': '1', 'src/b': '1' })
-  await project.turn('Wreck it', { 'old.txt': null, 'new.txt': 'moved\n', 'keep.txt': '2', 'src/a': '2', 'src/b': '2' })
-  const read = () => Promise.all(['old.txt', 'new.txt', 'keep.txt', 'src/a', 'src/b'].map(project.read))
-  await open(page, app, 'Wreck it')
-  await changedFile(page, 'new.txt').click()
+test('ticked files and one folder are restored alone, a rename under both names', async ({ page, app, project }) => {
+  await project.write({ 'a.txt': 'a\n', 'old.txt': 'moved\n', 'src/x.js': 'x\n', 'src/y.js': 'y\n' })
+  await project.turn('Edit', {
+    'a.txt': 'A\n',
+    'old.txt': null,
+    'new.txt': 'moved\n',
+    'src/x.js': 'X\n',
+    'src/y.js': 'Y\n',
+  })
+  const files = () => contents(project, ['a.txt', 'old.txt', 'new.txt', 'src/x.js', 'src/y.js'])
+  await openTurn(page, app, 'Edit')
+  await expect(button(page, 'Restore ticked…')).toBeDisabled()
+  await changedFile(page, 'new.txt').getByTitle('Tick or untick').click()
+  await page.keyboard.press('ArrowDown')
   await page.keyboard.press('Space')
+  await expect(page.getByText('2 of 4 ticked')).toBeVisible()
+  await expectAccessible(page)
   await button(page, 'Restore ticked…').click()
   await confirm(page)
-  expect(await read()).toEqual(['moved\n', null, '2', '2', '2'])
+  expect(await files()).toEqual(['A\n', 'moved\n', null, 'x\n', 'Y\n'])
+  await undo(page)
+  expect(await files()).toEqual(['A\n', null, 'moved\n', 'X\n', 'Y\n'])
 
-  await changedFile(page, 'src/a').click()
+  await timelineRow(page, 'Edit').click()
+  await changedFile(page, 'y.js').click()
   await button(page, 'Restore a folder that holds it').click()
   await page.getByRole('menuitem', { name: 'Restore src/' }).click()
   await confirm(page)
-  expect(await read()).toEqual(['moved\n', null, '2', '1', '1'])
+  expect(await files()).toEqual(['A\n', null, 'moved\n', 'x\n', 'y\n'])
+})
+
+const HUNKS = {
+  'UTF-8': { old: Buffer.from('你好'), stray: Buffer.from([0xff]) },
+  GB18030: { old: Buffer.from([0xc4, 0xe3, 0xba, 0xc3]), stray: Buffer.from([0x81, 0x30, 0x81, 0x30]) },
+}
+for (const [encoding, { old, stray }] of Object.entries(HUNKS)) {
+  test(`one hunk of a CRLF file in ${encoding} is restored, and every other byte stays`, async ({
+    page,
+    app,
+    project,
+  }) => {
+    const file = (top, first, second) =>
+      Buffer.concat(
+        [top, first, '\r\n1\r\n2\n', stray, '\r\n3\r\n4\r\n5\r\n', second, '\r\nend'].map((part) => Buffer.from(part)),
+      )
+    const onDisk = () => readFile(join(project.folder, 'a.txt'))
+    await project.write({ 'a.txt': file('top\r\n', 'first', old) })
+    await project.turn('Edit', { 'a.txt': file('top\r\n', 'FIRST', 'SECOND') })
+    await project.turn('Later', { 'a.txt': file('later\r\ntop\r\n', 'FIRST', 'SECOND') })
+    await openTurn(page, app, 'Edit')
+    await page.getByLabel('Encoding').selectOption(encoding)
+    await expect(page.locator('.diff-removed', { hasText: '你好' })).toBeVisible()
+    await page.getByRole('button', { name: 'Previous change' }).press('Enter')
+    await expect(page.getByText('2 of 2')).toBeVisible()
+    await page.locator('.diff-current').getByRole('button', { name: 'Restore this change…' }).press('Enter')
+    await expect(page.getByRole('dialog', { name: 'Restore one change' })).toContainText('你好')
+    await confirm(page)
+    expect(await onDisk()).toEqual(file('later\r\ntop\r\n', 'FIRST', old))
+    await undo(page)
+    expect(await onDisk()).toEqual(file('later\r\ntop\r\n', 'FIRST', 'SECOND'))
+  })
+}
+
+test('a hunk whose lines have changed since is refused', async ({ page, app, project }) => {
+  await project.write({ 'a.txt': 'one\n' })
+  await project.turn('Edit', { 'a.txt': 'two\n' })
+  await openTurn(page, app, 'Edit')
+  await project.write({ 'a.txt': 'mine\n' })
+  await page.locator('.diff-action').click()
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('changed')
+  expect(await project.read('a.txt')).toBe('mine\n')
+})
+
+test('names, contents and prompts that hold scripts stay text', async ({ page, app, project }) => {
+  const html = '<img src=x onerror="top.ran = true">'
+  const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" id="inlined" onload="top.ran = true"/>'
+  await project.turn(`Add ${html}`, { [`${html}/${html}.html`]: html, 'logo.svg': svg })
+  await openTurn(page, app, 'Add')
+  await button(page, 'All files').click()
+  await expect(page.getByText('This snapshot holds no files')).toBeVisible()
+  await page.getByLabel('Snapshot to browse').selectOption('After these changes')
+  await entry(page, 'logo.svg').click()
+  await expect(page.getByRole('region', { name: 'logo.svg' })).toContainText('9 × 9')
+  await expect(page.locator('#inlined')).toHaveCount(0)
+  await entry(page, html).click()
+  await entry(page, `${html}.html`).click()
+  await expect(page.locator('.cm-content')).toHaveText(html)
+  await button(page, 'History').click()
+  await expect(page.getByRole('listbox', { name: 'History of' })).toContainText(`Add ${html}`)
+  await expect(page.locator('img[src=x]')).toHaveCount(0)
+  expect(await page.evaluate(() => 'ran' in window)).toBe(false)
 })

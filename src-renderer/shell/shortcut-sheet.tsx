@@ -27,6 +27,7 @@ const GROUPS = [
       ['move', ['↑', '↓', 'Home', 'End']],
       ['page', ['PgUp', 'PgDn']],
       ['tick', ['Space']],
+      ['folder', ['→', '←']],
       ['close', ['Esc']],
       ['sheet', ['?']],
     ],
