@@ -19,6 +19,8 @@ export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed): (json: s
     switch (command.name) {
       case 'activity':
         return { working: dsh.workingSessions().flatMap(({ id, cwd }) => (cwd ? [{ session: id, folder: cwd }] : [])) }
+      case 'sessions':
+        return { sessions: [...(await dsh.allSessions()).keys()] }
       case 'branch': {
         const make = (): Promise<unknown> => makeBranch(dsh, command.input)
         return (branching = branching.then(make, make))

@@ -44,6 +44,8 @@ export interface DshInstance {
 export interface DshCommands {
   /** The sessions whose agents are working, subagents included. */
   activity: { input: Record<string, never>; output: { working: { session: string; folder: string }[] } }
+  /** The id of every session it has: stored, archived or only live. */
+  sessions: { input: Record<string, never>; output: { sessions: string[] } }
   /** Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing. */
   branch: { input: { session: string; turn: number; branch: string }; output: { title: string; prompt: string } }
   /** Shows a session in DSH's page, and puts `prompt` in its composer if that is empty. */

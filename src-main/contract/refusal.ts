@@ -17,6 +17,7 @@ export type RefusalCode =
   | 'unknown-pairing'
   | 'missing-folder'
   | 'nothing-to-undo'
+  | 'nothing-to-recover'
   | 'snapshot-in-use'
   // Captures
   | 'protected-folder'

@@ -12,6 +12,7 @@ const outputs: { readonly [Name in keyof DshCommands]: z.ZodType<DshCommands[Nam
   activity: z.object({ working: z.array(z.object({ session: z.string(), folder: z.string() })) }),
   branch: z.object({ title: z.string(), prompt: z.string() }),
   open: z.null(),
+  sessions: z.object({ sessions: z.array(z.string()) }),
   'read-prompt': z.object({ prompt: z.string() }),
   prompt: z.null(),
 }

@@ -19,6 +19,7 @@ const ZH: Record<RefusalCode, string> = {
   'unknown-pairing': '找不到该配对。',
   'missing-folder': '文件夹不存在。',
   'nothing-to-undo': '没有可撤销的操作。',
+  'nothing-to-recover': '没有未完成的恢复。',
   'protected-folder': '该文件夹不能作为工作区。',
   'bad-ignore-file': '无法读取忽略文件。',
   'too-many-files': '文件过多，请排除部分文件夹。',

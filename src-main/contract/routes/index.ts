@@ -4,10 +4,18 @@ import { browseRoutes } from './browse.ts'
 import { historyRoutes } from './history.ts'
 import { planRoutes } from './plans.ts'
 import { promptRoutes } from './prompts.ts'
+import { storageRoutes } from './storage.ts'
 import { turnRoutes } from './turns.ts'
 
 /** The routes that need the store and nothing of the server. */
-export const coreRoutes = { ...historyRoutes, ...browseRoutes, ...planRoutes, ...promptRoutes, ...turnRoutes }
+export const coreRoutes = {
+  ...historyRoutes,
+  ...browseRoutes,
+  ...storageRoutes,
+  ...planRoutes,
+  ...promptRoutes,
+  ...turnRoutes,
+}
 
 /** Each is `POST /v1/<name>` with a JSON body, and answers with a `Reply`. */
 export const routes = { ...coreRoutes, ...appRoutes }

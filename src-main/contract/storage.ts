@@ -1,0 +1,88 @@
+import type { UnprotectedPath } from './files.ts'
+import type { Snapshot, Workspace } from './history.ts'
+import type { RestoreRecord } from './plan.ts'
+
+export interface Quota {
+  readonly bytesOnDisk: number
+  /** The `maxStoreBytes` setting. */
+  readonly limit: number
+  /** `near`: past 80%. `over`: clean-up removes the oldest snapshots that it may. */
+  readonly state: 'fine' | 'near' | 'over'
+}
+
+export interface WorkspaceUsage {
+  readonly workspace: Workspace
+  readonly snapshots: number
+  readonly sessions: readonly { readonly id: string; readonly title: string; readonly snapshots: number }[]
+  readonly unprotected: readonly UnprotectedPath[]
+  /** Paths that were forgotten, and are no longer stored. */
+  readonly forgotten: readonly string[]
+}
+
+export interface StorageStatus extends Quota {
+  readonly folder: string
+  readonly records: {
+    readonly snapshots: number
+    readonly versions: number
+    readonly objects: number
+    readonly packs: number
+  }
+  /** The size of every version of every file, and how much of that is stored once for several of them. */
+  readonly contentBytes: number
+  readonly sharedBytes: number
+  /** Contents that have failed a check and are not healed yet. */
+  readonly damaged: number
+  readonly workspaces: readonly WorkspaceUsage[]
+}
+
+export interface Verification {
+  readonly intact: boolean
+  /** How many contents were hashed again. */
+  readonly checked: number
+  /** `workspace` is its path. No snapshot is listed where only the latest scan holds the content. */
+  readonly damaged: readonly {
+    readonly workspace: string
+    readonly path: string
+    readonly snapshots: readonly string[]
+  }[]
+}
+
+/** `hidden`: deleted from DSH over seven days ago. `orphan`: DSH no longer has its session. */
+export type RemovalReason = 'count' | 'age' | 'quota' | 'hidden' | 'orphan'
+
+export interface CleanupPreview {
+  /** The confirmation: single-use, and valid until `expiresAt`. */
+  readonly id: string
+  readonly expiresAt: number
+  readonly snapshots: readonly (Snapshot & { readonly reason: RemovalReason })[]
+  /** About how much returns from content that nothing will refer to. Packing tighter often frees more. */
+  readonly bytes: number
+}
+
+export interface OrphanPreview extends CleanupPreview {
+  /** Turnback's records of them go. DSH's own sessions are never deleted. */
+  readonly sessions: readonly { readonly id: string; readonly title: string; readonly workspace: string }[]
+  /** DSH homes that could not be asked. None of their sessions is taken for gone. */
+  readonly unreachable: readonly string[]
+}
+
+export interface CleanupResult {
+  readonly removedSnapshots: number
+  readonly freedBytes: number
+  readonly bytesOnDisk: number
+}
+
+export interface Forgetting {
+  readonly path: string
+  /** Stored versions of it, or of the files below it, in every workspace that covers it. */
+  readonly versions: number
+  /** Other paths with the same content, such as a copy or an earlier name. It stays until they are forgotten too. */
+  readonly copies: readonly { readonly workspace: string; readonly path: string }[]
+}
+
+/** A write that a kill or a power cut left unfinished. */
+export interface Interrupted extends RestoreRecord {
+  readonly workspacePath: string
+  /** How many paths it set out to change. */
+  readonly paths: number
+}
