@@ -6,10 +6,13 @@ import { canonical } from './disk/disk.ts'
 import type { Database } from './store/database.ts'
 import { openStore, type Store } from './store/store.ts'
 import { Workers } from './workers/workers.ts'
+import { WorkQueue } from './workspace/work-queue.ts'
 import { Workspaces } from './workspace/workspaces.ts'
 
 export interface EngineOptions {
   readonly dataFolder: string
+  /** By default `store` in the data folder. */
+  readonly storeFolder?: string | undefined
   /** The folder that holds `worker.js` and `diff-worker.js`. */
   readonly workerFolder: URL
   readonly settings: (workspacePath: string) => Settings
@@ -29,19 +32,22 @@ export interface Engine extends Pick<EngineOptions, 'settings' | 'emit'> {
 
 export async function openEngine({
   dataFolder,
+  storeFolder = join(dataFolder, 'store'),
   workerFolder,
   settings,
   dshHomes,
   emit,
 }: EngineOptions): Promise<Engine> {
-  const store = await openStore(join(dataFolder, 'store'))
+  const store = await openStore(storeFolder)
   const workers = new Workers(new URL('worker.js', workerFolder))
   const workspaces = new Workspaces(
     {
       store,
       workers,
+      queue: new WorkQueue(),
+      barriersFolder: join(dataFolder, 'barriers'),
       settings,
-      reservedFolders: () => [dataFolder, ...dshHomes()].map(canonical),
+      reservedFolders: () => [dataFolder, storeFolder, ...dshHomes()].map(canonical),
       onProgress: (workspace, done, total) =>
         emit({ type: 'progress', workspace: String(workspace), task: 'capture', done, total }),
     },

@@ -1,4 +1,5 @@
 import type { SnapshotKind } from '../contract/history.ts'
+import { Refused } from '../contract/refusal.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import type { Transaction } from '../engine/store/database.ts'
 import { insertSnapshot } from '../engine/store/snapshots.ts'
@@ -43,4 +44,39 @@ export async function capture(
   })
   announce(engine, tracker.id)
   return { id, seq }
+}
+
+/** A scan that ended in time may take this much longer to commit. */
+const COMMIT_GRACE_MS = 1000
+
+/** Stops waiting for a capture that is late. Its scan carries on, so that the next one is quick. */
+export function untilDeadline<T>(
+  taking: Promise<T>,
+  deadline: number,
+  onLateError: (error: unknown) => void,
+): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => {
+        taking.catch(onLateError)
+        resolve(undefined)
+      },
+      Math.max(deadline - Date.now(), 0) + COMMIT_GRACE_MS,
+    )
+    void taking.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
+}
+
+/** A snapshot that the user asked for. */
+export async function captureOnRequest(engine: Engine, tracker: Tracker, label: string | undefined): Promise<Captured> {
+  const { scanTimeoutMs } = engine.settings(tracker.root)
+  const deadline = Date.now() + scanTimeoutMs
+  const taking = tracker.exclusive(() => capture(engine, tracker, { kind: 'manual', label, deadline }))
+  // A scan that fails after this is made again by the next snapshot, which then reports it.
+  const captured = await untilDeadline(taking, deadline, () => {})
+  if (captured) return captured
+  throw new Refused(
+    'late',
+    `The scan took over ${scanTimeoutMs} ms (scanTimeoutMs), so there is no snapshot; it carries on, so try again, or exclude large folders.`,
+  )
 }

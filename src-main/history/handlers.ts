@@ -7,7 +7,7 @@ import { findScan } from '../engine/store/scans.ts'
 import { countSnapshots, listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
 import { excludedAt, unprotectedAt } from '../engine/workspace/compare.ts'
 import { historyOf, listFolder } from './browse.ts'
-import { capture } from './capture.ts'
+import { capture, captureOnRequest } from './capture.ts'
 import { Changes } from './changes.ts'
 import { openSample } from './sample/record.ts'
 import { listSessions } from './sessions.ts'
@@ -26,7 +26,7 @@ export function historyHandlers(
   return {
     async capture({ workspace, label }) {
       const tracker = await workspaces.open(workspace)
-      const { id, seq } = await tracker.exclusive(() => capture(engine, tracker, { kind: 'manual', label }))
+      const { id, seq } = await captureOnRequest(engine, tracker, label)
       return { id, unprotected: await unprotectedAt(db, tracker.id, seq) }
     },
 

@@ -63,19 +63,17 @@ export function insertRestore(
 export const markApplying = (transaction: Transaction, id: string): Promise<void> =>
   transaction.run("UPDATE restores SET phase = 'applying' WHERE id = ?", [id])
 
-/** An undo needs only the paths of the items. */
+/** An undo needs only the paths of the items. A branch that was never confirmed is not on record. */
 export const markDone = (
   transaction: Transaction,
   id: string,
   changed: readonly string[],
   after: string | null,
 ): Promise<void> =>
-  transaction.run("UPDATE restores SET phase = 'done', changed = ?, snapshot_after = ?, items = ? WHERE id = ?", [
-    changed.length,
-    after,
-    JSON.stringify(changed.map((path) => ({ path }))),
-    id,
-  ])
+  transaction.run(
+    "UPDATE restores SET to_session = iif(phase = 'rescued', NULL, to_session), phase = 'done', changed = ?, snapshot_after = ?, items = ? WHERE id = ?",
+    [changed.length, after, JSON.stringify(changed.map((path) => ({ path }))), id],
+  )
 
 /** For a restore that was refused before it changed anything. */
 export async function deleteRestore(transaction: Transaction, id: string): Promise<void> {
@@ -83,10 +81,10 @@ export async function deleteRestore(transaction: Transaction, id: string): Promi
   await transaction.run('DELETE FROM restores WHERE id = ?', [id])
 }
 
-export async function writtenBy(reader: Reader, id: string): Promise<{ scope: Scope; paths: string[] }> {
+/** The items of a finished restore have only their paths. */
+export async function journalOf(reader: Reader, id: string): Promise<Journalled> {
   const row = await reader.get<{ scope: string; items: string }>('SELECT scope, items FROM restores WHERE id = ?', [id])
-  const items = JSON.parse(row?.items ?? '[]') as { path: string }[]
-  return { scope: JSON.parse(row?.scope ?? '{}') as Scope, paths: items.map(({ path }) => path) }
+  return { scope: JSON.parse(row?.scope ?? '{}') as Scope, items: JSON.parse(row?.items ?? '[]') as PlanItem[] }
 }
 
 /** Newest first. A restore whose undo was undone stands again. */

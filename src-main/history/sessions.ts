@@ -91,3 +91,19 @@ export async function lineageOf(reader: Reader, session: StoredSession): Promise
   }
   return stretches
 }
+
+export const storedSessions = (reader: Reader, workspace: number): Promise<StoredSession[]> =>
+  reader.all(`SELECT ${COLUMNS} FROM sessions WHERE workspace = ?`, [workspace])
+
+/** A session stays for as long as one of its turns has a snapshot. */
+export async function removeSessions(transaction: Transaction, ids: readonly string[]): Promise<void> {
+  const unused = `(SELECT value FROM json_each($ids) WHERE NOT EXISTS
+    (SELECT 1 FROM turns WHERE session = value AND snapshot_before NOT NULL))`
+  for (const statement of [
+    `UPDATE workspaces SET current_session = NULL WHERE current_session IN ${unused}`,
+    `DELETE FROM sessions WHERE id IN ${unused}`,
+    `DELETE FROM turns WHERE session IN ${unused}`,
+  ]) {
+    await transaction.run(statement, { $ids: JSON.stringify(ids) })
+  }
+}

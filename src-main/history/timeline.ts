@@ -114,12 +114,14 @@ export function buildRows(
     ])
   }
 
+  const rescues = new Set(restores.map(({ rescue }) => rescue))
   let spansOpen = 0
   snapshots.forEach((snapshot, index) => {
     const { id, time, kind } = snapshot
     const previous = snapshots[index - 1]
     const span = previous ? { from: previous.id, to: id } : null
-    if (kind === 'manual' || kind === 'baseline') {
+    // A recovery's rescue holds the edits made since the crash, and belongs to no restore.
+    if (kind === 'manual' || kind === 'baseline' || (kind === 'rescue' && !rescues.has(id))) {
       placed.push([index, { kind: 'snapshot', id: `snapshot:${id}`, time, point: publicSnapshot(snapshot), span }])
     } else if (previous && spansOpen === 0 && previous.revision !== snapshot.revision) {
       placed.push([index - 0.5, { kind: 'between', id: `between:${id}`, time, point: publicSnapshot(previous), span }])

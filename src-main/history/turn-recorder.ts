@@ -4,7 +4,7 @@ import type { Parsed } from '../contract/routes/index.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import type { Transaction } from '../engine/store/database.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
-import { capture } from './capture.ts'
+import { capture, untilDeadline } from './capture.ts'
 import { savePreImage } from './pre-image.ts'
 import { findSession, saveSession, setCurrentSession } from './sessions.ts'
 import {
@@ -44,34 +44,31 @@ export class TurnRecorder {
       })
       await setCurrentSession(transaction, tracker.id, session.id)
     }
-    // Shows the gap while the scan goes on, and leaves it on record should the app die first.
     const recordGap = async (gap: Gap): Promise<void> => {
       await db.write((transaction) => record(transaction, gap))
       announce(this.#engine, tracker.id)
     }
-    const timer = setTimeout(
-      () => void recordGap({ reason: 'late' }).catch(this.#onError),
-      Math.min(Math.max(deadline - Date.now(), 0) + COMMIT_GRACE_MS, 2 ** 30),
-    )
-    try {
-      return await tracker.exclusive(async () => {
-        const known = await findTurn(db, session.id, report.turn)
-        if (known) return known
-        const gap = await capture(this.#engine, tracker, {
+    const snapshot = async (): Promise<Gap | undefined> => {
+      const { captureOnTurnStart, scanTimeoutMs } = this.#engine.settings(tracker.root)
+      if (!captureOnTurnStart) return { reason: 'capture-off' }
+      const limit = Math.min(deadline, Date.now() + scanTimeoutMs)
+      const taking = tracker.exclusive(async () => {
+        if (await findTurn(db, session.id, report.turn)) return true
+        return capture(this.#engine, tracker, {
           kind: 'turn',
           label: excerptOf(report.prompt),
-          deadline,
+          deadline: limit,
           record,
-        }).then(
-          (captured): Gap | undefined => (captured ? undefined : { reason: 'late' }),
-          (error: unknown): Gap => ({ reason: 'capture-failed', detail: this.#explain(error) }),
-        )
-        if (gap) await recordGap(gap)
-        return (await findTurn(db, session.id, report.turn)) as StoredTurn
+        })
       })
-    } finally {
-      clearTimeout(timer)
+      return (await untilDeadline(taking, limit, this.#onError)) ? undefined : { reason: 'late' }
     }
+    const gap = await snapshot().catch((error: unknown): Gap => ({
+      reason: 'capture-failed',
+      detail: this.#explain(error),
+    }))
+    if (gap) await recordGap(gap)
+    return (await findTurn(db, session.id, report.turn)) as StoredTurn
   }
 
   async end({ session, turn, outcome, deadline }: Parsed<'turns/end'>): Promise<StoredTurn> {
@@ -87,6 +84,7 @@ export class TurnRecorder {
       const captured =
         !known.after &&
         !next &&
+        this.#engine.settings(tracker.root).captureOnTurnEnd &&
         (await capture(this.#engine, tracker, { kind: 'turn-end', deadline, record }).catch(
           (error: unknown) => void this.#explain(error),
         ))
@@ -156,8 +154,5 @@ export class TurnRecorder {
     return error instanceof Error ? error.message : String(error)
   }
 }
-
-/** A scan that ended in time may take this much longer to commit. */
-const COMMIT_GRACE_MS = 1000
 
 const done = (write: Promise<void>): Promise<number> => write.then(() => 1)

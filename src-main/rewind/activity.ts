@@ -1,14 +1,12 @@
-import { isOutside } from '../contract/paths.ts'
 import { Refused } from '../contract/refusal.ts'
-import { canonical, workspacePathOf } from '../engine/disk/disk.ts'
+import { canonical } from '../engine/disk/disk.ts'
 import type { Reader } from '../engine/store/database.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
+import { holds } from '../engine/workspace/work-queue.ts'
 import { runningTurns } from '../history/turns.ts'
 import type { DshGateway } from './dsh-gateway.ts'
 
 const ACTIVITY_TIMEOUT_MS = 3000
-
-const holds = (folder: string, path: string): boolean => !isOutside(workspacePathOf(folder, path))
 
 /** An agent at work would write over a restore, or have its files pulled from under it. A DSH that is gone is not at work. */
 export async function refuseWhileWorking(reader: Reader, dsh: DshGateway, { id, root }: Tracker): Promise<void> {

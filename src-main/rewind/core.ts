@@ -10,10 +10,14 @@ import { listRestores, publicRestore } from '../history/restores.ts'
 import { getSession } from '../history/sessions.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
 import { conversationOf, publicTurn, type StoredTurn } from '../history/turns.ts'
+import { Cleanup } from '../history/upkeep/cleanup.ts'
+import { Schedule } from '../history/upkeep/schedule.ts'
+import { readQuota } from '../history/upkeep/status.ts'
 import { applyPlan } from './apply-plan.ts'
 import type { DshGateway } from './dsh-gateway.ts'
 import { Plans } from './plans.ts'
 import { promptHandlers } from './prompts.ts'
+import { storageHandlers } from './storage-handlers.ts'
 
 export interface CoreOptions extends EngineOptions {
   readonly dsh: DshGateway
@@ -33,9 +37,21 @@ const ATTACH_GRACE_MS = 30_000
 /** Opens the store, for the process that holds the owner's lock. */
 export async function openCore(options: CoreOptions): Promise<Core> {
   const { dsh, onError } = options
-  const engine = await openEngine(options)
+  const engine = await openEngine({
+    ...options,
+    emit(event) {
+      if (event.type === 'timeline') schedule.historyGrew()
+      options.emit(event)
+    },
+  })
   const recorder = new TurnRecorder(engine, onError)
   const plans = new Plans(engine, dsh)
+  const cleanup = new Cleanup(engine, () => plans.pins())
+  const schedule: Schedule = new Schedule(
+    () => cleanup.routine(),
+    async () => (await readQuota(engine)).state === 'over',
+    onError,
+  )
 
   const present = (turn: StoredTurn): Turn => {
     const isAbandoned =
@@ -56,6 +72,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, recorder, present),
     ...promptHandlers(engine, dsh),
+    ...storageHandlers(engine, dsh, plans, cleanup),
     'plans/restore': (input) => plans.restore(input),
     'plans/hunk': (input) => plans.hunk(input),
     'plans/rewind': (input) => plans.rewind(input),
@@ -68,7 +85,12 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     'turns/pre-image': (input) => recorder.preImage(input).then(() => null),
     'turns/end': (input) => recorder.end(input).then(present),
   }
-  return { handlers: namingStoreFaults(engine, handlers), close: () => engine.close() }
+  const close = async (): Promise<void> => {
+    schedule.close()
+    await cleanup.close()
+    await engine.close()
+  }
+  return { handlers: namingStoreFaults(engine, handlers), close }
 }
 
 /** Any query can meet a full disk or a damaged index. */

@@ -1,4 +1,5 @@
 import type { DshCommands, DshInstance } from '../contract/dsh.ts'
+import { canonical } from '../engine/disk/disk.ts'
 
 /** How the app reaches the DSH processes that are attached right now. */
 export interface DshGateway {
@@ -11,3 +12,6 @@ export interface DshGateway {
     timeoutMs: number,
   ): Promise<DshCommands[Name]['output']>
 }
+
+export const instancesOf = (dsh: DshGateway, home: string): DshInstance[] =>
+  dsh.attached().filter((instance) => canonical(instance.home) === canonical(home))

@@ -4,17 +4,19 @@ import type { DshInstance } from '../contract/dsh.ts'
 import type { Plan, RestoreKind, RestoreResult } from '../contract/plan.ts'
 import { Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
-import { fs, isWindows, toDisk } from '../engine/disk/disk.ts'
+import { isWindows } from '../engine/disk/disk.ts'
 import type { Engine } from '../engine/engine.ts'
 import { previewHunk } from '../engine/restore/hunk.ts'
 import type { Scope } from '../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
-import { lastWrite, listRestores, type StoredRestore, writtenBy } from '../history/restores.ts'
-import { getSession, type StoredSession } from '../history/sessions.ts'
+import { journalOf, lastWrite, listRestores, type StoredRestore } from '../history/restores.ts'
+import { findSession, getSession, type StoredSession } from '../history/sessions.ts'
 import { resolveTurn } from '../history/turns.ts'
-import type { DshGateway } from './dsh-gateway.ts'
+import type { Pins } from '../history/upkeep/cleanup.ts'
+import { type DshGateway, instancesOf } from './dsh-gateway.ts'
+import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from './recovery.ts'
 
 const PLAN_LIFETIME_MS = 5 * 60_000
 /** Plans can be large, and a client that previews in a loop must not fill the memory. */
@@ -28,12 +30,14 @@ export interface OpenPlan {
   /** For a rewind. */
   readonly session?: StoredSession | undefined
   readonly undoes?: StoredRestore | undefined
+  readonly recovery?: Recovery | undefined
   readonly stop: AbortController
   /** Set once it is confirmed. */
   outcome?: Promise<RestoreResult> | undefined
+  isOver?: boolean
 }
 
-interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | 'undoes'> {
+interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | 'undoes' | 'recovery'> {
   readonly kind: RestoreKind
   readonly snapshot: string | null
   readonly turn?: Plan['turn']
@@ -44,13 +48,9 @@ interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | '
 
 /** A DSH that has the session's log and can branch it, the one that asks if it can. */
 export function findBrancher(dsh: DshGateway, session: StoredSession, preferred?: string): DshInstance | undefined {
-  const able = dsh.attached().filter(({ canBranch }) => canBranch)
-  return (
-    able.find(({ id }) => id === preferred) ?? able.findLast(({ home }) => realHome(home) === realHome(session.dshHome))
-  )
+  const asking = dsh.attached().filter(({ id }) => id === preferred)
+  return [...instancesOf(dsh, session.dshHome), ...asking].findLast(({ canBranch }) => canBranch)
 }
-
-const realHome = (home: string): string => (fs.existsSync(toDisk(home)) ? fs.realpathSync.native(home) : home)
 
 /** The plans that have been previewed and may still be confirmed. */
 export class Plans {
@@ -96,8 +96,54 @@ export class Plans {
     const restores = tracker ? await listRestores(this.#engine.db, tracker.id) : []
     const undoes = restore === undefined ? lastWrite(restores) : restores.find(({ id }) => id === restore)
     if (!tracker || !undoes) throw new Refused('nothing-to-undo', 'There is no restore to undo in this folder.')
-    const { scope, paths } = await writtenBy(this.#engine.db, undoes.id)
-    return this.#make({ kind: 'undo', tracker, snapshot: undoes.rescue, scope, written: paths, undoes })
+    const { scope, items } = await journalOf(this.#engine.db, undoes.id)
+    return this.#make({
+      kind: 'undo',
+      tracker,
+      snapshot: undoes.rescue,
+      scope,
+      written: items.map(({ path }) => path),
+      undoes,
+    })
+  }
+
+  async recover({ workspace, restore: id, action }: Parsed<'plans/recover'>): Promise<Plan> {
+    const tracker = await this.#engine.workspaces.find(workspace)
+    const restore = tracker && (await unfinishedIn(this.#engine, tracker)).find((each) => each.id === (id ?? each.id))
+    if (!restore) throw new Refused('nothing-to-recover', 'No restore is unfinished in this folder.')
+    const recovery = { restore, action }
+    const { kind, fromSession, turn, rescue } = restore
+    const session =
+      action === 'finish' && kind === 'rewind' && fromSession !== null
+        ? await findSession(this.#engine.db, fromSession)
+        : undefined
+    return this.#make({
+      kind: action === 'finish' ? 'restore' : 'undo',
+      tracker,
+      snapshot: rescue,
+      scope: { paths: [] },
+      previewWith: () => previewRecovery(this.#engine, tracker, recovery),
+      recovery,
+      session,
+      turn: session && turn !== null ? { session: session.id, turn, prompt: '' } : null,
+    })
+  }
+
+  /** What clean-up must leave for the plans that can still be confirmed. */
+  pins(): Pins {
+    const waiting = [...this.#open.values()]
+      .filter(({ plan, isOver }) => !isOver && Date.now() < plan.expiresAt)
+      .map(({ plan }) => plan)
+    return {
+      snapshots: new Set(waiting.flatMap(({ snapshot }) => snapshot ?? [])),
+      hashes: waiting.flatMap(({ items }) =>
+        items.flatMap(({ target }) => (target.kind === 'file' ? target.hash : [])),
+      ),
+    }
+  }
+
+  dropAll(): void {
+    this.#open.clear()
   }
 
   find(id: string): OpenPlan | undefined {
@@ -120,18 +166,22 @@ export class Plans {
     previewWith,
     session,
     undoes,
+    recovery,
   }: PlanRequest): Promise<Plan> {
     const { db } = this.#engine
     const snapshot = id === null ? undefined : await getSnapshot(db, tracker.id, id)
     const preview =
       snapshot &&
-      (await tracker.exclusive(previewWith ?? (() => previewRestore(db, tracker, { snapshot, scope, written }))))
+      (await tracker.exclusive(async () => {
+        await removeTemporaries(this.#engine, tracker)
+        return previewWith ? previewWith() : previewRestore(db, tracker, { snapshot, scope, written })
+      }))
     const plan: Plan = {
       id: randomBytes(9).toString('hex'),
       expiresAt: Date.now() + PLAN_LIFETIME_MS,
       kind,
       workspace: String(tracker.id),
-      snapshot: id,
+      snapshot: recovery?.action === 'finish' && id !== null ? recovery.restore.target : id,
       turn,
       canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
       items: preview?.items ?? [],
@@ -140,7 +190,7 @@ export class Plans {
       unchanged: preview?.unchanged ?? 0,
       warnings: preview?.warnings ?? [],
     }
-    this.#open.set(plan.id, { plan, tracker, scope, preview, session, undoes, stop: new AbortController() })
+    this.#open.set(plan.id, { plan, tracker, scope, preview, session, undoes, recovery, stop: new AbortController() })
     setTimeout(() => this.#open.delete(plan.id), 2 * PLAN_LIFETIME_MS).unref()
     for (const oldest of this.#open.keys()) if (this.#open.size > MAX_OPEN_PLANS) this.#open.delete(oldest)
     return plan

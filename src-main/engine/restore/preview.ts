@@ -6,7 +6,7 @@ import type { Database } from '../store/database.ts'
 import { laterPreImages, ownPreImages } from '../store/pre-images.ts'
 import { findScan, type Rules, type Scan } from '../store/scans.ts'
 import type { StoredSnapshot } from '../store/snapshots.ts'
-import { unknownAt } from '../store/versions.ts'
+import { type States, unknownAt } from '../store/versions.ts'
 import { compare, type Difference, isNever, lookUp, type View } from '../workspace/compare.ts'
 import { Exclusions, isInternal } from '../workspace/exclusions.ts'
 import { OUTSIDE } from '../workspace/known-tree.ts'
@@ -22,8 +22,6 @@ export interface Preview extends PlannedPaths {
   readonly rules: Rules
   /** Paths that the plan had to look at beyond the usual coverage. */
   readonly forced: readonly string[]
-  /** The scan it was made from. */
-  readonly seq: number
 }
 
 export interface PreviewRequest {
@@ -31,13 +29,15 @@ export interface PreviewRequest {
   readonly scope: Scope
   /** For an undo: the paths that the restore wrote. */
   readonly written?: readonly string[] | undefined
+  /** States that take the place of the snapshot's. */
+  readonly wanted?: States
 }
 
 /** Scans the workspace and plans its return to a snapshot. Call it inside `tracker.exclusive`. */
 export async function previewRestore(
   db: Database,
   tracker: Tracker,
-  { snapshot, scope, written = [] }: PreviewRequest,
+  { snapshot, scope, written = [], wanted }: PreviewRequest,
 ): Promise<Preview> {
   const { view, later } = await viewForRestore(db, tracker, snapshot)
   const unknownThen = [...(await unknownAt(db, tracker.id, snapshot.seq)).keys()]
@@ -45,7 +45,13 @@ export async function previewRestore(
     forced: readonly string[],
   ): Promise<[Awaited<ReturnType<Tracker['scan']>>, Map<string, Difference>]> => {
     const scan = await tracker.scan({ forced, mayBeMissing: true })
-    return [scan, await compare(db, tracker.id, view, scan, [...unknownThen, ...(scope.paths ?? [])])]
+    const found = await compare(db, tracker.id, view, scan, [
+      ...unknownThen,
+      ...(scope.paths ?? []),
+      ...(wanted?.keys() ?? []),
+    ])
+    for (const [path, before] of wanted ?? []) found.set(path, { ...(found.get(path) as Difference), before })
+    return [scan, found]
   }
 
   let forced = written
@@ -68,7 +74,7 @@ export async function previewRestore(
   })
   const unchanged = await countUnchanged(tracker, scope, differences)
   const warnings = [...(scope.paths ? [] : warningsOf(then, now, differences, unchanged)), ...warningsOfPaths(planned)]
-  return { ...planned, unchanged, warnings, rules: now.rules, forced, seq: now.seq }
+  return { ...planned, unchanged, warnings, rules: now.rules, forced }
 }
 
 async function viewForRestore(

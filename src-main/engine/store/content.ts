@@ -43,6 +43,21 @@ export class Content {
     return new Set(await selectJson<string>(reader, 'lower(hex(hash))', 'FROM damaged'))
   }
 
+  async reloadDamaged(): Promise<void> {
+    const marked = await Content.loadDamaged(this.#db)
+    for (const hash of this.damaged) if (!marked.has(hash)) this.damaged.delete(hash)
+  }
+
+  /** For content that has passed a check since it was marked. */
+  async trust(hashes: readonly string[]): Promise<void> {
+    await this.#db.writeUnsynced((transaction) =>
+      transaction.run('DELETE FROM damaged WHERE hash IN (SELECT unhex(value) FROM json_each(?))', [
+        JSON.stringify(hashes),
+      ]),
+    )
+    for (const hash of hashes) this.damaged.delete(hash)
+  }
+
   /** Those of `hashes` that have no good object. */
   async missing(hashes: readonly string[]): Promise<string[]> {
     const unstored = await selectJson<string>(
@@ -115,6 +130,9 @@ export class Content {
       place && (await frames.fetch(`${place.pack}:${place.offset}`, { context: place }).catch(unlessPassing))
     const bytes = place && frame?.subarray(place.start, place.start + place.size)
     if (bytes && hashOf(bytes) === hash) return bytes
+    // Compaction may have moved it since it was looked up.
+    const latest = await this.#places.load(hash)
+    if (latest && latest.pack !== place?.pack) return this.#readObject(hash, latest, frames, file, siblings)
     // Reading stops at the first bad chunk, so the others are in doubt too.
     throw await this.#reportDamage([file, ...splitHashes(siblings)])
   }

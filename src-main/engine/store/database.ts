@@ -87,17 +87,31 @@ export class Database implements Reader {
     return this.#transact('NORMAL', work)
   }
 
+  /** Shows what `work` would do, and takes it back. */
+  rehearse<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#transact('NORMAL', work, 'ROLLBACK')
+  }
+
+  /** Gives free pages back to the disk, and leaves no deleted text in the file or its log. */
+  shrink(): Promise<void> {
+    return this.#writes(() => this.#writer.script('PRAGMA synchronous = FULL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'))
+  }
+
   async close(): Promise<void> {
     await this.#writes(() => this.#reader.close())
     await this.#writer.close()
   }
 
-  #transact<T>(synchronous: 'FULL' | 'NORMAL', work: (transaction: Transaction) => Promise<T>): Promise<T> {
+  #transact<T>(
+    synchronous: 'FULL' | 'NORMAL',
+    work: (transaction: Transaction) => Promise<T>,
+    end = 'COMMIT',
+  ): Promise<T> {
     return this.#writes(async () => {
       await this.#writer.script(`PRAGMA synchronous = ${synchronous}; BEGIN IMMEDIATE`)
       try {
         const value = await work(this.#writer)
-        await this.#writer.script('COMMIT')
+        await this.#writer.script(end)
         return value
       } catch (error) {
         // After a full disk or an I/O error SQLite has already rolled back, and refuses to do it again.

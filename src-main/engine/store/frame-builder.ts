@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { encodeFrame, type Frame, FRAME_BYTES } from './frame.ts'
+import { encodeFrame, type Frame, FRAME_BYTES, groupsOf } from './frame.ts'
 import { chunkEnd, MAX_CHUNK } from './chunker.ts'
 
 export interface ChunkList {
@@ -19,8 +19,6 @@ export interface Sink {
 export const MAX_WHOLE_BYTES = 512 * 1024
 const BLOCK_BYTES = 1024 * 1024
 const FLUSH_BYTES = 2 * 1024 * 1024
-/** The fastest Brotli that still shares matches between files. Clean-up packs tighter. */
-const CAPTURE_QUALITY = 1
 
 const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
 
@@ -55,11 +53,8 @@ export class FrameBuilder {
     this.#pendingBytes = 0
     this.#lists = []
     const claimed = new Set(await this.#sink.claim([...pending.keys()]))
-    const frames = framesOf(
-      [...pending].filter(([hash]) => claimed.has(hash)),
-      FRAME_BYTES,
-      CAPTURE_QUALITY,
-    )
+    const fresh = [...pending].filter(([hash]) => claimed.has(hash))
+    const frames = groupsOf(fresh, ([, bytes]) => bytes.length, FRAME_BYTES).map(frameOf)
     if (frames.length > 0 || lists.length > 0) await this.#sink.add(frames, lists)
   }
 
@@ -99,23 +94,7 @@ export class FrameBuilder {
   }
 }
 
-export function framesOf(
-  objects: readonly (readonly [string, Uint8Array])[],
-  frameBytes: number,
-  quality: number,
-): Frame[] {
-  const groups: (typeof objects)[number][][] = []
-  let filled = Infinity
-  for (const object of objects) {
-    if (filled >= frameBytes) {
-      groups.push([])
-      filled = 0
-    }
-    groups.at(-1)?.push(object)
-    filled += object[1].length
-  }
-  return groups.map((group) => ({
-    bytes: encodeFrame(Buffer.concat(group.map(([, bytes]) => bytes)), quality),
-    objects: group.map(([hash, bytes]) => ({ hash, size: bytes.length })),
-  }))
-}
+const frameOf = (objects: readonly (readonly [string, Buffer])[]): Frame => ({
+  bytes: encodeFrame(Buffer.concat(objects.map(([, bytes]) => bytes))),
+  objects: objects.map(([hash, bytes]) => ({ hash, size: bytes.length })),
+})

@@ -1,5 +1,5 @@
 import { promisify } from 'node:util'
-import { brotliCompressSync, brotliDecompress, constants } from 'node:zlib'
+import { brotliCompress, brotliCompressSync, brotliDecompress, type BrotliOptions, constants } from 'node:zlib'
 
 // A frame is one codec byte, then the bytes of its objects, back to back, compressed together.
 const RAW = 0
@@ -19,14 +19,34 @@ export interface Frame {
   readonly objects: readonly FramedObject[]
 }
 
-export function encodeFrame(plain: Buffer, quality: number): Buffer {
-  const packed = brotliCompressSync(plain, {
-    chunkSize: 128 * 1024,
-    params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_SIZE_HINT]: plain.length },
-  })
-  return packed.length < plain.length
-    ? Buffer.concat([Buffer.of(BROTLI), packed])
-    : Buffer.concat([Buffer.of(RAW), plain])
+const optionsFor = (plain: Buffer, quality: number): BrotliOptions => ({
+  chunkSize: 128 * 1024,
+  params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_SIZE_HINT]: plain.length },
+})
+
+const frameOf = (plain: Buffer, packed: Buffer): Buffer =>
+  Buffer.concat(packed.length < plain.length ? [Buffer.of(BROTLI), packed] : [Buffer.of(RAW), plain])
+
+/** For a capture: the fastest Brotli that still shares matches between files. */
+export const encodeFrame = (plain: Buffer): Buffer => frameOf(plain, brotliCompressSync(plain, optionsFor(plain, 1)))
+
+/** For compaction, which nobody waits for. */
+export const encodeFrameTightly = async (plain: Buffer): Promise<Buffer> =>
+  frameOf(plain, await promisify(brotliCompress)(plain, optionsFor(plain, 5)))
+
+/** Cuts `items` into runs, each closed once it holds `bytes`. */
+export function groupsOf<Item>(items: readonly Item[], sizeOf: (item: Item) => number, bytes: number): Item[][] {
+  const groups: Item[][] = []
+  let filled = Infinity
+  for (const item of items) {
+    if (filled >= bytes) {
+      groups.push([])
+      filled = 0
+    }
+    groups.at(-1)?.push(item)
+    filled += sizeOf(item)
+  }
+  return groups
 }
 
 /** Far above any frame that is written, so damaged bytes cannot unpack into all of memory. */

@@ -86,14 +86,9 @@ export class Intake {
           Buffer.from(chunks),
         ])
       }
-      if (healed.length > 0) {
-        await transaction.run('DELETE FROM damaged WHERE hash IN (SELECT unhex(value) FROM json_each(?))', [
-          JSON.stringify(healed),
-        ])
-      }
       await work(transaction)
     })
-    for (const hash of healed) content.damaged.delete(hash)
+    if (healed.length > 0) await content.trust(healed)
   }
 }
 

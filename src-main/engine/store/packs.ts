@@ -20,7 +20,7 @@ interface OpenPack {
 
 /** The append-only files that hold all content. Bytes that the index does not name are garbage. */
 export class Packs {
-  readonly #folder: string
+  readonly folder: string
   readonly #queue = pLimit(1)
   /** A failed sync may have dropped pages, and a second try would report success. */
   readonly #failed = new Map<number, unknown>()
@@ -28,15 +28,15 @@ export class Packs {
   #lastId: number | undefined
 
   constructor(folder: string) {
-    this.#folder = folder
+    this.folder = folder
   }
 
   fileOf(id: number): string {
-    return join(this.#folder, `${String(id).padStart(8, '0')}.pack`)
+    return join(this.folder, `${String(id).padStart(8, '0')}.pack`)
   }
 
   async list(): Promise<number[]> {
-    const names = await fs.promises.readdir(this.#folder)
+    const names = await fs.promises.readdir(this.folder)
     return names.filter((name) => /^\d+\.pack$/.test(name)).map((name) => Number.parseInt(name))
   }
 
@@ -78,6 +78,14 @@ export class Packs {
     }
   }
 
+  /** No pack that exists now is appended to again, and none of their ids is used again. */
+  seal(): Promise<void> {
+    return this.#queue(async () => {
+      await this.#seal()
+      this.#lastId = Math.max(this.#lastId ?? 0, ...(await this.list()))
+    })
+  }
+
   close(): Promise<void> {
     return this.#queue(async () => {
       await this.#open?.handle.close()
@@ -116,7 +124,7 @@ export class Packs {
     this.#lastId = id
     const handle = await fs.promises.open(this.fileOf(id), continues ? 'r+' : 'wx', 0o600)
     // Also for a continued pack: the process that made it may have died before this sync.
-    await syncFolder(this.#folder)
+    await syncFolder(this.folder)
     return { id, handle, size: continues ? size : 0, isSynced: true }
   }
 }

@@ -21,7 +21,7 @@ export async function insertPreImage(
   state: PathState,
 ): Promise<void> {
   const [, kind, mode, size, hash, detail] = toRow(path, state, null)
-  await transaction.run('INSERT INTO pre_images VALUES (?, ?, ?, ?, ?, ?, ?, unhex(?), ?)', [
+  await transaction.run('INSERT INTO pre_images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, unhex(?), ?)', [
     workspace,
     path,
     seq,
@@ -38,7 +38,7 @@ async function earliestOfEach(reader: Reader, condition: string, values: (string
   const rows = await selectJson<VersionRow>(
     reader,
     `json_array(${STATE_COLUMNS})`,
-    `FROM pre_images WHERE rowid IN (SELECT min(rowid) FROM pre_images WHERE workspace = ? AND seq >= ? ${condition} GROUP BY path)`,
+    `FROM pre_images WHERE number IN (SELECT min(number) FROM pre_images WHERE workspace = ? AND seq >= ? ${condition} GROUP BY path)`,
     values,
   )
   return new Map(rows.map((row) => [row[0], stateOfRow(row)]))

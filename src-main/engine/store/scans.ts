@@ -6,6 +6,7 @@ export interface Rules {
   readonly ignoreFiles: Readonly<Record<string, string>>
   readonly excludes: readonly string[]
   readonly excludeExtensions: readonly string[]
+  readonly forgotten: readonly string[]
 }
 
 /** One recorded state of a workspace. Snapshots point at scans; previews make scans that no snapshot points at. */

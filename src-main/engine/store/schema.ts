@@ -16,6 +16,8 @@ CREATE TABLE objects (
 
 CREATE TABLE chunk_lists (hash BLOB PRIMARY KEY, size INTEGER NOT NULL, chunks BLOB NOT NULL);
 
+CREATE TABLE packs (id INTEGER PRIMARY KEY, dead_bytes INTEGER NOT NULL DEFAULT 0, tight_bytes INTEGER NOT NULL DEFAULT 0);
+
 CREATE TABLE damaged (hash BLOB PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE workspaces (
@@ -71,7 +73,10 @@ CREATE INDEX snapshots_workspace ON snapshots (workspace);
 
 CREATE TABLE watched (workspace INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (workspace, path)) WITHOUT ROWID;
 
+CREATE TABLE forgotten (workspace INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (workspace, path)) WITHOUT ROWID;
+
 CREATE TABLE pre_images (
+  number INTEGER PRIMARY KEY,
   workspace INTEGER NOT NULL,
   path TEXT NOT NULL,
   seq INTEGER NOT NULL,

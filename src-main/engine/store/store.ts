@@ -75,5 +75,7 @@ async function prepareIndex(writer: Connection, folder: string, existed: boolean
     )
   }
   // On macOS only fullfsync reaches the platter.
-  await writer.script('PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 1048576')
+  await writer.script(
+    'PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 1048576; PRAGMA temp_store = MEMORY',
+  )
 }

@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from 'ignore'
-import { ancestorsOf, childOf, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
+import { ancestorsOf, childOf, isOutside, isWithin, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Rules } from '../store/scans.ts'
 
 /** Where both are in one folder, the later has the last word. */
@@ -11,6 +11,9 @@ const TEMPORARY_NAME = /^\.turnback-[0-9a-f]{12}-\d+\.tmp$/
 const foldsCase = process.platform !== 'linux'
 
 export const temporaryName = (restore: string, index: number): string => `.turnback-${restore}-${index}.tmp`
+
+export const isTemporaryOf = (restore: string, name: string): boolean =>
+  TEMPORARY_NAME.test(name) && name.startsWith(`.turnback-${restore}-`)
 
 export const isIgnoreFile = (path: string): boolean => IGNORE_FILES.includes(nameOf(path))
 
@@ -27,15 +30,17 @@ export const below = (folder: string, path: string, isFolder: boolean): string =
 export class Exclusions {
   readonly #texts: Map<string, string>
   readonly #folderNames: ReadonlySet<string>
+  readonly #forgotten: ReadonlySet<string>
   readonly #endings: readonly string[]
   readonly #matchers = new Map<string, Ignore | null>()
   readonly #settings: Omit<Rules, 'ignoreFiles'>
 
-  constructor({ ignoreFiles, excludes, excludeExtensions }: Rules) {
+  constructor({ ignoreFiles, excludes, excludeExtensions, forgotten }: Rules) {
+    this.#forgotten = new Set(forgotten)
     this.#texts = new Map(Object.entries(ignoreFiles))
     this.#folderNames = new Set(excludes)
     this.#endings = excludeExtensions.map((ending) => `.${ending.replace(/^\*?\./, '').toLowerCase()}`)
-    this.#settings = { excludes, excludeExtensions }
+    this.#settings = { excludes, excludeExtensions, forgotten }
   }
 
   get rules(): Rules {
@@ -57,6 +62,8 @@ export class Exclusions {
   /** For a path whose parent is not excluded. */
   matches(path: string, isFolder: boolean): boolean {
     const name = nameOf(path)
+    if (isOutside(path) ? isWithin(path, this.#forgotten) : this.#forgotten.size > 0 && this.#forgotten.has(path))
+      return true
     // Always stored, so that a deleted one can come back.
     if (!isFolder && IGNORE_FILES.includes(name)) return false
     if (isFolder ? this.#folderNames.has(name) : this.#endings.some((ending) => name.toLowerCase().endsWith(ending)))

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
-import pLimit from 'p-limit'
 import { Refused } from '../../contract/refusal.ts'
 import type { Settings } from '../../contract/settings.ts'
 import { isDiskFull, locate, lstat, workspacePathOf } from '../disk/disk.ts'
+import { forgottenPaths } from '../store/forgotten.ts'
 import { Intake } from '../store/intake.ts'
 import { watchedPaths } from '../store/pre-images.ts'
 import { findScan, insertScan, sameRules, type Scan } from '../store/scans.ts'
@@ -10,6 +10,7 @@ import type { Store } from '../store/store.ts'
 import { latestRowsJson, writeVersions } from '../store/versions.ts'
 import type { EngineWorker, Workers } from '../workers/workers.ts'
 import type { ScanOutcome, ScanRequest } from './scanner.ts'
+import type { WorkQueue } from './work-queue.ts'
 
 /** Memory grows by about 400 bytes for each path, and a walk by 4 µs. */
 export const MAX_PATHS = 1_000_000
@@ -19,6 +20,8 @@ const IDLE_MS = 30 * 60_000
 export interface TrackerContext {
   readonly store: Store
   readonly workers: Workers
+  readonly queue: WorkQueue
+  readonly barriersFolder: string
   readonly settings: (root: string) => Settings
   /** Canonical paths of the data folder and of DSH's homes. */
   readonly reservedFolders: () => readonly string[]
@@ -42,7 +45,8 @@ export class Tracker {
   readonly id: number
   readonly root: string
   readonly #context: TrackerContext
-  readonly #queue = pLimit(1)
+  /** The id of the restore that is writing now, whose journal row is open but not interrupted. */
+  restoreUnderWay: string | undefined
   #loaded: { worker: EngineWorker; latest: Scan | undefined } | undefined
   #idleTimer: NodeJS.Timeout | undefined
 
@@ -53,8 +57,8 @@ export class Tracker {
   }
 
   /** Runs `work` when no other work on this workspace does. Scans and restores belong inside it. */
-  exclusive<T>(work: () => Promise<T>): Promise<T> {
-    return this.#queue(async () => {
+  exclusive<T>(work: () => Promise<T>, { writes = false } = {}): Promise<T> {
+    return this.#context.queue.run({ root: this.root, writes }, async () => {
       clearTimeout(this.#idleTimer)
       try {
         return await work()
@@ -115,17 +119,23 @@ export class Tracker {
     const loaded = await this.#load()
     const { worker, latest } = loaded
     const { excludes, excludeExtensions, maxFileBytes, alwaysWalk } = settings(this.root)
+    const [watched, forgotten] = await Promise.all([watchedPaths(store.db, this.id), forgottenPaths(store.db, this.id)])
     const walked = await worker.calls.walk({
-      rules: { ignoreFiles: dropMissingRules ? {} : (latest?.rules.ignoreFiles ?? {}), excludes, excludeExtensions },
+      rules: {
+        ignoreFiles: dropMissingRules ? {} : (latest?.rules.ignoreFiles ?? {}),
+        excludes,
+        excludeExtensions,
+        forgotten,
+      },
       reserved: this.reserved(),
       maxFileBytes,
       maxPaths: MAX_PATHS,
-      forced: [...new Set([...(await watchedPaths(store.db, this.id)), ...forced])],
+      forced: [...new Set([...watched, ...forced])],
       unlimited,
       reread,
       mayBeMissing,
       isQuick,
-      barrierFolder: alwaysWalk ? null : join(store.folder, '..', 'barriers', String(this.id)),
+      barrierFolder: alwaysWalk ? null : join(this.#context.barriersFolder, String(this.id)),
       damaged: [...store.content.damaged],
     })
     if (!walked.ok) throw new Refused(walked.refusal.code, walked.refusal.message, walked.refusal.paths)

@@ -81,6 +81,11 @@ export class Workspaces {
     return (await this.list(id))[0] as Workspace
   }
 
+  /** Runs `work` when no capture or restore does, in any workspace. */
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    return this.#context.queue.runAlone(work)
+  }
+
   /** Waits for the work under way. */
   async close(): Promise<void> {
     await Promise.all([...this.#trackers.values()].map((tracker) => tracker.exclusive(() => tracker.unload())))

@@ -97,6 +97,7 @@ export async function createProject(settings: Partial<Settings> = {}) {
       }),
     endTurn: (id: string, turn: number) => call('turns/end', { session: id, turn, outcome: 'completed' }),
     preImage: (id: string, path: string, deadline = soon()) => call('turns/pre-image', { session: id, path, deadline }),
+    cleanUp: async () => call('cleanup/apply', { preview: (await call('cleanup/preview', {})).id }),
     async restart() {
       await stop()
       core = await open()

@@ -1,0 +1,196 @@
+import { randomBytes } from 'node:crypto'
+import pLimit from 'p-limit'
+import { Refused } from '../../contract/refusal.ts'
+import type { CleanupPreview, CleanupResult } from '../../contract/storage.ts'
+import { announce, type Engine } from '../../engine/engine.ts'
+import { compact } from '../../engine/store/compact.ts'
+import type { Reader, Transaction } from '../../engine/store/database.ts'
+import { listSnapshots, publicSnapshot } from '../../engine/store/snapshots.ts'
+import { sweep } from '../../engine/store/sweep.ts'
+import { bytesInUse, bytesOnDisk, type PackUsage, packUsage } from '../../engine/store/usage.ts'
+import { listRestores } from '../restores.ts'
+import { removeSessions, storedSessions } from '../sessions.ts'
+import { removeSnapshots } from '../snapshot-edits.ts'
+import { turnsOfWorkspace } from '../turns.ts'
+import { applyRetention, type Holdings, inheritedBelow, keptSnapshots, type Removal } from './retention.ts'
+
+const PREVIEW_LIFETIME_MS = 5 * 60_000
+/** Clean-up goes a little below the quota, so that the next turn does not set it off again. */
+const QUOTA_TARGET = 0.9
+/** Each step sweeps the whole index to learn what it has freed. */
+const QUOTA_STEPS = 16
+
+/** What previewed plans need. */
+export interface Pins {
+  readonly snapshots: ReadonlySet<string>
+  readonly hashes: readonly string[]
+}
+
+/** `gone` makes it a removal of those sessions' snapshots, in place of retention. */
+interface Choice {
+  readonly gone?: ReadonlySet<string> | undefined
+  /** No snapshot but these goes. */
+  readonly only?: ReadonlySet<string>
+}
+
+/** Which packs are worth rewriting. */
+type Worth = (pack: PackUsage) => boolean
+const IF_WASTEFUL: Worth = ({ bytes, liveBytes }) => liveBytes < 0.92 * bytes
+const IF_ANY_GAIN: Worth = ({ bytes, liveBytes, tightBytes }) => liveBytes < bytes || bytes > 1.1 * tightBytes
+
+/** Retention, the sweep and compaction. Only the sweep holds up captures. */
+export class Cleanup {
+  readonly #engine: Engine
+  readonly #pins: () => Pins
+  readonly #previews = new Map<string, Choice & { readonly expiresAt: number }>()
+  readonly #closing = new AbortController()
+  /** One job on the packs at a time. */
+  readonly serially = pLimit(1)
+
+  constructor(engine: Engine, pins: () => Pins) {
+    this.#engine = engine
+    this.#pins = pins
+  }
+
+  /** Runs the real removal in a transaction that is rolled back. */
+  async preview(gone?: ReadonlySet<string>): Promise<CleanupPreview> {
+    const { db, store } = this.#engine
+    const [removals, remaining] = await this.serially(() =>
+      db.rehearse(
+        async (transaction) =>
+          [await this.#remove(transaction, { gone }), await bytesInUse(store, transaction)] as const,
+      ),
+    )
+    const [id, expiresAt] = [randomBytes(9).toString('hex'), Date.now() + PREVIEW_LIFETIME_MS]
+    this.#previews.set(id, { gone, only: new Set(removals.map(({ snapshot }) => snapshot.id)), expiresAt })
+    setTimeout(() => this.#previews.delete(id), PREVIEW_LIFETIME_MS).unref()
+    const snapshots = removals.map(({ snapshot, reason }) => ({ ...publicSnapshot(snapshot), reason }))
+    return { id, expiresAt, snapshots, bytes: Math.max((await bytesOnDisk(store)) - remaining, 0) }
+  }
+
+  async apply(preview: string): Promise<CleanupResult> {
+    const choice = this.#previews.get(preview)
+    this.#previews.delete(preview)
+    if (!choice || choice.expiresAt <= Date.now())
+      throw new Refused('plan-expired', 'That preview has expired or was used, so nothing was removed; preview again.')
+    return this.#run(choice, IF_ANY_GAIN)
+  }
+
+  /** What the running app does by itself. */
+  routine(): Promise<CleanupResult> {
+    return this.#run({}, IF_WASTEFUL)
+  }
+
+  /** Changes the index while nothing else runs, then rewrites every pack. Gives the packs that had to stay. */
+  purge(change: (transaction: Transaction) => Promise<void>): Promise<number[]> {
+    return this.serially(() =>
+      this.#reclaim(
+        async (transaction) => {
+          await change(transaction)
+          await sweep(transaction, this.#pins().hashes)
+        },
+        () => true,
+      ),
+    )
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort()
+    await this.serially(() => {})
+  }
+
+  #run(choice: Choice, worth: Worth): Promise<CleanupResult> {
+    return this.serially(async () => {
+      const before = await bytesOnDisk(this.#engine.store)
+      let removals: Removal[] = []
+      await this.#reclaim(async (transaction) => void (removals = await this.#remove(transaction, choice)), worth)
+      const changed = choice.gone
+        ? await this.#engine.workspaces.list()
+        : removals.map(({ snapshot }) => ({ id: snapshot.workspace }))
+      for (const id of new Set(changed.map((workspace) => Number(workspace.id)))) announce(this.#engine, id)
+      const after = await bytesOnDisk(this.#engine.store)
+      return { removedSnapshots: removals.length, freedBytes: Math.max(before - after, 0), bytesOnDisk: after }
+    })
+  }
+
+  async #reclaim(change: (transaction: Transaction) => Promise<void>, worth: Worth): Promise<number[]> {
+    const { db, store, workspaces } = this.#engine
+    const chosen = await workspaces.alone(async () => {
+      await db.write(change)
+      await store.content.reloadDamaged()
+      const packs = (await packUsage(store, db)).filter((pack) => !pack.isUsed || worth(pack))
+      if (packs.length > 0) await store.packs.seal()
+      return packs
+    })
+    const kept = await compact(store, chosen, this.#closing.signal)
+    if (worth !== IF_WASTEFUL || chosen.length > 0) await db.shrink()
+    return kept
+  }
+
+  async #remove(transaction: Transaction, { gone, only }: Choice): Promise<Removal[]> {
+    const pins = this.#pins()
+    const all = await this.#holdings(transaction, pins)
+    const removed: Removal[] = []
+    const take = async (removals: readonly Removal[]): Promise<void> => {
+      const allowed = removals.filter(({ snapshot }) => only?.has(snapshot.id) ?? true)
+      await removeSnapshots(
+        transaction,
+        allowed.map(({ snapshot }) => snapshot.id),
+      )
+      await sweep(transaction, pins.hashes)
+      for (const removal of allowed) removed.push(removal)
+    }
+    if (gone) {
+      await take(all.flatMap((holdings) => orphansIn(holdings, gone)))
+      const ancestors = inheritedBelow(
+        all.flatMap(({ sessions }) => sessions),
+        gone,
+      )
+      await removeSessions(
+        transaction,
+        [...gone].filter((id) => !ancestors.has(id)),
+      )
+      return removed
+    }
+
+    const retentions = all.map(applyRetention)
+    await take(retentions.flatMap(({ expired }) => expired))
+    const { store, settings } = this.#engine
+    const quota = settings('').maxStoreBytes
+    if ((await bytesInUse(store, transaction)) <= quota) return removed
+    const spare = retentions
+      .flatMap((retention) => retention.spare)
+      .sort((a, b) => Number(a.isPoint) - Number(b.isPoint) || a.snapshot.time - b.snapshot.time)
+    const step = Math.ceil(spare.length / QUOTA_STEPS)
+    while (spare.length > 0 && (await bytesInUse(store, transaction)) > QUOTA_TARGET * quota) {
+      await take(spare.splice(0, step).map(({ snapshot }) => ({ snapshot, reason: 'quota' })))
+    }
+    return removed
+  }
+
+  async #holdings(reader: Reader, pins: Pins): Promise<Holdings[]> {
+    const workspaces = await reader.all<{ id: number; path: string }>('SELECT id, path FROM workspaces')
+    return Promise.all(
+      workspaces.map(async ({ id, path }) => ({
+        snapshots: await listSnapshots(reader, id),
+        turns: await turnsOfWorkspace(reader, id),
+        sessions: await storedSessions(reader, id),
+        restores: await listRestores(reader, id),
+        settings: this.#engine.settings(path),
+        planned: pins.snapshots,
+        now: Date.now(),
+      })),
+    )
+  }
+}
+
+function orphansIn(holdings: Holdings, gone: ReadonlySet<string>): Removal[] {
+  const kept = keptSnapshots(holdings, gone)
+  const theirs = new Set(
+    holdings.turns.filter(({ session }) => gone.has(session)).map(({ before, after }) => before ?? after),
+  )
+  const others = new Set(holdings.turns.filter(({ session }) => !gone.has(session)).map(({ before }) => before))
+  return holdings.snapshots
+    .filter(({ id }) => theirs.has(id) && !kept.has(id) && !others.has(id))
+    .map((snapshot) => ({ snapshot, reason: 'orphan' }))
+}

@@ -1,0 +1,96 @@
+import { posix } from 'node:path'
+import { isWithin } from '../../contract/paths.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { Parsed } from '../../contract/routes/index.ts'
+import type { Forgetting } from '../../contract/storage.ts'
+import { absoluteOf, workspacePathOf } from '../../engine/disk/disk.ts'
+import { announce, type Engine } from '../../engine/engine.ts'
+import {
+  erasePath,
+  forgottenPaths,
+  liftForgetting,
+  type Named,
+  pathsHolding,
+  storedVersions,
+} from '../../engine/store/forgotten.ts'
+import { holds } from '../../engine/workspace/work-queue.ts'
+import type { Cleanup } from './cleanup.ts'
+
+type Request = Parsed<'forget/apply'>
+
+/** The path as each workspace names it that holds it, or has stored it from outside. */
+async function everyName({ workspaces, db }: Engine, request: Request): Promise<Named[]> {
+  const path = posix.normalize(request.path).replace(/\/$/, '')
+  if (path === '' || path === '.' || path.split('/')[0] === '..')
+    throw new Refused('bad-request', 'Name a file or folder, not a whole workspace.')
+  const absolute = absoluteOf((await workspaces.get(request.workspace)).root, path)
+  const names: Named[] = []
+  for (const { id, path: root } of await workspaces.list()) {
+    const name = { workspace: Number(id), path: workspacePathOf(root, absolute) }
+    if (holds(absolute, root))
+      throw new Refused('bad-request', `${absolute} holds the workspace ${root}, so name the paths inside it.`)
+    const isKnown =
+      holds(root, absolute) ||
+      (await storedVersions(db, name)).length > 0 ||
+      (await forgottenPaths(db, name.workspace)).includes(name.path)
+    if (isKnown) names.push(name)
+  }
+  return names
+}
+
+export async function previewForgetting(engine: Engine, request: Request): Promise<Forgetting> {
+  const { db } = engine
+  const names = await everyName(engine, request)
+  const versions = (await Promise.all(names.map((name) => storedVersions(db, name)))).flat()
+  const wasForgotten = await Promise.all(
+    names.map(async ({ workspace, path }) => (await forgottenPaths(db, workspace)).includes(path)),
+  )
+  // Asking again finishes one that was cut short.
+  if (versions.length === 0 && !wasForgotten.includes(true))
+    throw new Refused('unknown-path', `No snapshot holds ${JSON.stringify(request.path)}.`, [request.path])
+  const copies = (await pathsHolding(db, versions.filter(Boolean)))
+    .filter(({ id, path }) => !names.some((name) => name.workspace === id && isWithin(path, new Set([name.path]))))
+    .map(({ workspace, path }) => ({ workspace, path }))
+  return { path: request.path, versions: versions.length, copies }
+}
+
+export async function forget(
+  engine: Engine,
+  cleanup: Cleanup,
+  dropPlans: () => void,
+  request: Request,
+): Promise<Forgetting> {
+  const forgetting = await previewForgetting(engine, request)
+  const names = await everyName(engine, request)
+  const keptPacks = await cleanup.purge(async (transaction) => {
+    for (const name of names) {
+      if (await transaction.get("SELECT 1 FROM restores WHERE workspace = ? AND phase <> 'done'", [name.workspace])) {
+        throw new Refused('snapshot-in-use', 'A restore is unfinished, so finish it or roll it back first.')
+      }
+      await erasePath(transaction, name)
+      await (await engine.workspaces.get(name.workspace)).unload()
+    }
+    dropPlans()
+  })
+  for (const { workspace } of names) announce(engine, workspace)
+  if (keptPacks.length === 0) return forgetting
+  const files = keptPacks.map((id) => engine.store.packs.fileOf(id)).join(', ')
+  throw new Refused(
+    'content-damaged',
+    `It is out of every snapshot, but its bytes may remain in ${files}, which could not be rewritten; run "turnback verify", then forget it again.`,
+  )
+}
+
+export async function lift(engine: Engine, request: Request): Promise<null> {
+  const names = await everyName(engine, request)
+  const isForgotten = await Promise.all(
+    names.map(async ({ workspace, path }) => (await forgottenPaths(engine.db, workspace)).includes(path)),
+  )
+  if (!isForgotten.includes(true))
+    throw new Refused('unknown-path', `${JSON.stringify(request.path)} was not forgotten.`, [request.path])
+  await engine.db.write(async (transaction) => {
+    for (const name of names) await liftForgetting(transaction, name)
+  })
+  for (const { workspace } of names) announce(engine, workspace)
+  return null
+}

@@ -1,0 +1,113 @@
+import type { Turn } from '../../contract/history.ts'
+import type { Settings } from '../../contract/settings.ts'
+import type { RemovalReason } from '../../contract/storage.ts'
+import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
+import type { StoredRestore } from '../restores.ts'
+import type { StoredSession } from '../sessions.ts'
+
+export const DAY_MS = 86_400_000
+const RESCUE_DAYS = 30
+/** Whatever their age or size, so that a quota below a project's own size cannot leave it with no history at all. */
+const NEWEST_KEPT = 3
+
+/** One workspace's records. */
+export interface Holdings {
+  /** Oldest first. */
+  readonly snapshots: readonly StoredSnapshot[]
+  readonly turns: readonly Turn[]
+  readonly sessions: readonly StoredSession[]
+  readonly restores: readonly StoredRestore[]
+  readonly settings: Settings
+  /** Snapshots that a previewed plan returns to. */
+  readonly planned: ReadonlySet<string>
+  readonly now: number
+}
+
+export interface Removal {
+  readonly snapshot: StoredSnapshot
+  readonly reason: RemovalReason
+}
+
+/** For each session, the turn below which a living branch inherits its turns. */
+export function inheritedBelow(sessions: readonly StoredSession[], gone: ReadonlySet<string>): Map<string, number> {
+  const byId = new Map(sessions.map((session) => [session.id, session]))
+  const below = new Map<string, number>()
+  for (const living of sessions.filter(({ id }) => !gone.has(id))) {
+    let turn = Infinity
+    for (let at = byId.get(living.id); at?.parent; at = byId.get(at.parent)) {
+      turn = Math.min(turn, at.firstTurn)
+      if ((below.get(at.parent) ?? 0) >= turn) break
+      below.set(at.parent, turn)
+    }
+  }
+  return below
+}
+
+/** What no clean-up may take. The sessions in `gone` are no living branches. */
+export function keptSnapshots(
+  { snapshots, turns, sessions, restores, planned, now }: Holdings,
+  gone: ReadonlySet<string> = new Set(),
+): Set<string | null> {
+  const inherited = inheritedBelow(sessions, gone)
+  const isKeptTurn = ({ session, turn }: Turn): boolean => turn < (inherited.get(session) ?? 0)
+  return new Set<string | null>([
+    ...planned,
+    ...snapshots
+      .filter(({ pinned, kind, time }) => pinned || (kind === 'rescue' && now - time < RESCUE_DAYS * DAY_MS))
+      .map(({ id }) => id),
+    ...turns.filter(isKeptTurn).map(({ before }) => before),
+    ...restores.filter(({ phase }) => phase !== 'done').flatMap(({ target, rescue }) => [target, rescue]),
+  ])
+}
+
+export interface Retention {
+  /** Past the limits of count and age. */
+  readonly expired: Removal[]
+  /** What may go when the store is over its quota: first those that only close a turn, then points. */
+  readonly spare: { readonly snapshot: StoredSnapshot; readonly isPoint: boolean }[]
+}
+
+export function applyRetention(holdings: Holdings): Retention {
+  const { snapshots, turns, restores, settings, now } = holdings
+  const kept = keptSnapshots(holdings)
+  // A closing snapshot goes with the point whose diff it bounds.
+  const pointOf = new Map([
+    ...turns.map(({ before, after }) => [after, before] as const),
+    ...restores.map(({ rescue, after }) => [after, rescue] as const),
+  ])
+  const isPoint = ({ id, kind }: StoredSnapshot): boolean =>
+    !pointOf.get(id) || (kind !== 'turn-end' && kind !== 'restored')
+  const points = snapshots.filter(isPoint)
+  const newest = new Set(points.slice(-NEWEST_KEPT).map(({ id }) => id))
+
+  const counts = new Map<string, number>()
+  const surplus = new Set<string>()
+  for (const { session, before } of turns.toSorted((a, b) => b.turn - a.turn)) {
+    if (before === null) continue
+    counts.set(session, (counts.get(session) ?? 0) + 1)
+    if ((counts.get(session) ?? 0) > settings.maxSnapshotsPerSession) surplus.add(before)
+  }
+  const isOld = ({ id, time }: StoredSnapshot): boolean =>
+    now - time > (settings.maxAgeDays ?? Infinity) * DAY_MS && !newest.has(id)
+  const expired = points.flatMap((snapshot): Removal[] => {
+    const reason = kept.has(snapshot.id)
+      ? undefined
+      : surplus.has(snapshot.id)
+        ? 'count'
+        : isOld(snapshot)
+          ? 'age'
+          : undefined
+    return reason ? [{ snapshot, reason }] : []
+  })
+
+  const leaving = new Set(expired.map(({ snapshot }) => snapshot.id))
+  const spare = snapshots.flatMap((snapshot, index) => {
+    const point = isPoint(snapshot) ? snapshot.id : (pointOf.get(snapshot.id) as string)
+    if (kept.has(snapshot.id) || newest.has(point) || leaving.has(point)) return []
+    // Dropping a closing snapshot that the next one repeats would cost a diff and free nothing.
+    return isPoint(snapshot) || snapshots[index + 1]?.revision !== snapshot.revision
+      ? [{ snapshot, isPoint: isPoint(snapshot) }]
+      : []
+  })
+  return { expired, spare }
+}
