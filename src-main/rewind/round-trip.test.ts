@@ -68,6 +68,7 @@ const hazards = {
       'mkdir -p d/e; echo mine > d/e/f; mkdir ../outside/e; echo theirs > ../outside/e/f',
       'rm -r d; ln -s ../outside d',
     ],
+    'a looping link replaced by a folder': ['ln -s l l', 'rm l; mkdir -p l/d; touch l/d/f'],
     'a file replaced by a link to the outside': ['echo mine > f; echo theirs > ../outside/f', 'ln -sf ../outside/f f'],
   },
   'git ignore rules': {

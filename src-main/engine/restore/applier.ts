@@ -71,7 +71,9 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
   )
 
   const folderOf = ({ path }: SecuredItem): string => dirname(absoluteOf(options.root, path))
-  await limit.map(new Set(items.map(folderOf)), (folder) =>
+  // A folder that was removed may be a link by now, and its own parent's sync covers it.
+  const removed = new Set(items.filter(({ target }) => target.kind !== 'folder').map(({ path }) => path))
+  await limit.map(new Set(items.filter(({ path }) => !removed.has(parentOf(path))).map(folderOf)), (folder) =>
     syncFolder(toDisk(folder)).catch((error: unknown) => {
       if (isMissing(error) || errorCode(error) === 'EACCES') return
       for (const item of items)
