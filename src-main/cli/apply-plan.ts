@@ -3,7 +3,7 @@ import { type Plan, type Selection, selectItems } from '../contract/plan.ts'
 import { Refused } from '../contract/refusal.ts'
 import { confirm } from './confirm.ts'
 import type { Context } from './context.ts'
-import { print, tell } from './output.ts'
+import { tell } from './output.ts'
 import type { Owner } from './owner.ts'
 import { describePlan, forecast, type PlanReport } from './plan-report.ts'
 
@@ -62,7 +62,7 @@ export function applyUnasked(context: Context, { makePlan, selection }: PlanRequ
  * after the yes, and applied only if it is the one that was shown.
  */
 export function applyConfirmed(context: Context, { makePlan, selection }: PlanRequest): Promise<PlanReport> {
-  const show = context.wantsJson() ? tell : print
+  const { show } = context
   return retryWhileStale(async (isRetry) => {
     const shown = await context.withOwner(makePlan)
     if (shown.kind === 'restore' && selectItems(shown.items, selection).length === 0) return forecast(shown, selection)

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import type { Installation } from '../app/installation.ts'
-import { print, printJson } from './output.ts'
+import { print, printJson, tell } from './output.ts'
 import { type Owner, withOwner } from './owner.ts'
 
 export interface GlobalOptions {
@@ -16,6 +16,8 @@ export interface Context {
   workspace(): string
   wantsJson(): boolean
   withOwner<Value>(work: (owner: Owner) => Promise<Value>): Promise<Value>
+  /** Prints what the user is about to be asked about, off stdout where that is for JSON. */
+  show(lines: readonly string[]): void
   /** Prints the command's one result, as JSON or for people. */
   report(value: object, lines: () => readonly string[]): void
 }
@@ -26,6 +28,7 @@ export function createContext(installation: Installation, options: () => GlobalO
     workspace: () => resolve(options().workspace ?? '.'),
     wantsJson: () => options().json === true,
     withOwner: (work) => withOwner(installation, work),
+    show: (lines) => (options().json ? tell : print)(lines),
     report: (value, lines) => (options().json ? printJson(value) : print(lines())),
   }
 }

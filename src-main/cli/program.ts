@@ -4,10 +4,13 @@ import type { Refusal } from '../contract/refusal.ts'
 import { refusalOf } from '../link/refusals.ts'
 import { addAppCommands } from './commands/app.ts'
 import { addDiffCommand } from './commands/diff.ts'
+import { addForgetCommand } from './commands/forget.ts'
 import { addPairingCommands } from './commands/pairing.ts'
+import { addRecoverCommand } from './commands/recover.ts'
 import { addRestoreCommands } from './commands/restore.ts'
 import { addSnapshotCommands } from './commands/snapshots.ts'
 import { addStatusCommand } from './commands/status.ts'
+import { addStorageCommands } from './commands/storage.ts'
 import { createContext, type GlobalOptions, notEmpty } from './context.ts'
 import { printJson, tell } from './output.ts'
 
@@ -24,7 +27,10 @@ export async function runProgram(installation: Installation): Promise<void> {
   addSnapshotCommands(program, context)
   addDiffCommand(program, context)
   addRestoreCommands(program, context)
+  addRecoverCommand(program, context)
   addStatusCommand(program, context)
+  addStorageCommands(program, context)
+  addForgetCommand(program, context)
   addAppCommands(program, context)
   addPairingCommands(program, context)
 

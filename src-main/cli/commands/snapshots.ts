@@ -3,6 +3,7 @@ import type { Snapshot } from '../../contract/history.ts'
 import type { Context } from '../context.ts'
 import { assertFolder } from '../folder.ts'
 import { timeOf } from '../output.ts'
+import { mentionTrouble } from '../trouble.ts'
 import { describeUnprotected } from '../wording.ts'
 
 export function addSnapshotCommands(program: Command, context: Context): void {
@@ -11,7 +12,10 @@ export function addSnapshotCommands(program: Command, context: Context): void {
     .description('take a snapshot of the workspace')
     .option('--label <text>', 'a name to find it by')
     .action(async ({ label }: { label?: string }) => {
-      const taken = await context.withOwner((owner) => owner.call('capture', { workspace: context.workspace(), label }))
+      const taken = await context.withOwner(async (owner) => {
+        await mentionTrouble(owner)
+        return owner.call('capture', { workspace: context.workspace(), label })
+      })
       context.report(taken, () => [`Took snapshot ${taken.id}.`, ...describeUnprotected(taken.unprotected)])
     })
 
@@ -20,7 +24,10 @@ export function addSnapshotCommands(program: Command, context: Context): void {
     .description("list the workspace's snapshots, newest first")
     .action(async () => {
       const workspace = context.workspace()
-      const { snapshots } = await context.withOwner((owner) => owner.call('snapshots/list', { workspace }))
+      const { snapshots } = await context.withOwner(async (owner) => {
+        await mentionTrouble(owner)
+        return owner.call('snapshots/list', { workspace })
+      })
       if (snapshots.length === 0) assertFolder(workspace)
       context.report({ snapshots }, () =>
         snapshots.length > 0

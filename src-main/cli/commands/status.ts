@@ -2,10 +2,12 @@ import type { Command } from 'commander'
 import type { AppStatus } from '../../contract/app.ts'
 import type { WorkspaceStatus } from '../../contract/history.ts'
 import { Refused } from '../../contract/refusal.ts'
+import type { Interrupted, StorageStatus } from '../../contract/storage.ts'
 import type { Context } from '../context.ts'
 import { assertFolder } from '../folder.ts'
-import { counted, section, timeOf } from '../output.ts'
+import { counted, section, sizeOf, timeOf } from '../output.ts'
 import type { Owner } from '../owner.ts'
+import { describeInterrupted, describeQuota } from '../trouble.ts'
 import { describeUnprotected } from '../wording.ts'
 
 interface Status extends AppStatus, Omit<WorkspaceStatus, 'workspace'> {
@@ -13,15 +15,24 @@ interface Status extends AppStatus, Omit<WorkspaceStatus, 'workspace'> {
   readonly running: { readonly url: string; readonly pid: number } | null
   /** Null when the folder has no history. */
   readonly workspace: WorkspaceStatus['workspace'] | null
+  readonly storage: StorageStatus
+  readonly interrupted: readonly Interrupted[]
 }
 
 export function addStatusCommand(program: Command, context: Context): void {
   program
     .command('status')
-    .description('show the app, its pairings, and how well the workspace is protected')
+    .description('show the app, its pairings, the store, and how well the workspace is protected')
     .action(async () => {
       const status = await context.withOwner((owner) => readStatus(owner, context.workspace()))
-      context.report(status, () => [...describeApp(status), '', ...describeWorkspace(status, context.workspace())])
+      context.report(status, () => [
+        ...describeApp(status),
+        '',
+        ...describeStorage(status.storage),
+        '',
+        ...describeWorkspace(status, context.workspace()),
+        ...describeInterrupted(status.interrupted),
+      ])
     })
 
   program
@@ -41,7 +52,12 @@ export function addStatusCommand(program: Command, context: Context): void {
 }
 
 async function readStatus({ link, call }: Owner, workspace: string): Promise<Status> {
-  const app = { ...(await call('app/status', {})), running: link && { url: link.url, pid: link.pid } }
+  const app = {
+    ...(await call('app/status', {})),
+    ...(await call('recovery/list', {})),
+    storage: await call('storage/status', {}),
+    running: link && { url: link.url, pid: link.pid },
+  }
   try {
     return { ...app, ...(await call('workspaces/status', { workspace })) }
   } catch (error) {
@@ -67,6 +83,20 @@ function describeApp({ version, running, dataFolder, pairings, attached }: Statu
     ...(pairings.length > 0
       ? pairings.map(({ dshHome }) => `Paired with DSH in ${dshHome} (${isAttached(dshHome) ? '' : 'not '}attached).`)
       : ['No DSH is paired, so turns are not protected; run "turnback pair".']),
+  ]
+}
+
+function describeStorage(storage: StorageStatus): string[] {
+  const { folder, bytesOnDisk, limit, records, contentBytes, sharedBytes, damaged, workspaces } = storage
+  return [
+    `The store in ${folder} takes ${sizeOf(bytesOnDisk)} of ${sizeOf(limit)}.`,
+    `It holds ${counted(records.snapshots, 'snapshot')} and ${counted(records.versions, 'version')}: ${sizeOf(contentBytes)} of content, of which ${sizeOf(sharedBytes)} is shared.`,
+    ...workspaces.flatMap(({ workspace, snapshots, sessions }) => [
+      `  ${workspace.path}: ${counted(snapshots, 'snapshot')}`,
+      ...sessions.map((session) => `    ${session.title || session.id}: ${counted(session.snapshots, 'snapshot')}`),
+    ]),
+    ...describeQuota(storage),
+    ...(damaged > 0 ? ['Some stored content is damaged; "turnback verify" names it.'] : []),
   ]
 }
 

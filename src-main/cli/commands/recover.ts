@@ -1,0 +1,47 @@
+import { type Command, Option } from 'commander'
+import { Refused } from '../../contract/refusal.ts'
+import type { Context } from '../context.ts'
+import { assertFolder } from '../folder.ts'
+import type { PlanReport } from '../plan-report.ts'
+import { type PlanOptions, runPlan, withPlanOptions } from '../run-plan.ts'
+import { describeInterrupted } from '../trouble.ts'
+
+interface RecoverOptions extends PlanOptions {
+  readonly finish?: true
+  readonly rollback?: true
+}
+
+const NOTHING_UNFINISHED = ['No restore is unfinished.']
+const NO_CHANGE: PlanReport = {
+  id: null,
+  restored: [],
+  deleted: [],
+  skipped: [],
+  failed: [],
+  rescue: null,
+  open: null,
+  warnings: [],
+}
+
+export function addRecoverCommand(program: Command, context: Context): void {
+  withPlanOptions(program.command('recover'))
+    .description('list the restores that a crash left unfinished, or settle the one in this workspace')
+    .addOption(new Option('--finish', 'write the rest of it').conflicts('rollback'))
+    .option('--rollback', 'put back what it had changed')
+    .action(async (options: RecoverOptions) => {
+      if (!options.finish && !options.rollback) {
+        const found = await context.withOwner(({ call }) => call('recovery/list', {}))
+        const lines = describeInterrupted(found.interrupted)
+        return context.report(found, () => (lines.length > 0 ? lines : NOTHING_UNFINISHED))
+      }
+      const request = { workspace: context.workspace(), action: options.finish ? 'finish' : 'rollback' } as const
+      try {
+        await runPlan(context, { ...options, yes: true }, ({ call }) => call('plans/recover', request))
+      } catch (error) {
+        const code = error instanceof Refused && error.refusal.code
+        if (code !== 'nothing-to-recover' && code !== 'unknown-workspace') throw error
+        assertFolder(request.workspace)
+        context.report(NO_CHANGE, () => NOTHING_UNFINISHED)
+      }
+    })
+}

@@ -1,0 +1,93 @@
+import type { Command } from 'commander'
+import { Refused } from '../../contract/refusal.ts'
+import type { CleanupPreview, OrphanPreview, RemovalReason, Verification } from '../../contract/storage.ts'
+import { confirm } from '../confirm.ts'
+import type { Context } from '../context.ts'
+import { counted, section, sizeOf, timeOf } from '../output.ts'
+import type { Owner } from '../owner.ts'
+
+interface CleanupOptions {
+  readonly dryRun?: true
+  readonly orphans?: true
+  readonly yes?: true
+}
+
+const REASONS: Readonly<Record<RemovalReason, string>> = {
+  count: 'past maxSnapshotsPerSession',
+  age: 'past maxAgeDays',
+  quota: 'past maxStoreBytes',
+  hidden: 'deleted in DSH',
+  orphan: 'its session is gone',
+}
+
+export function addStorageCommands(program: Command, context: Context): void {
+  program
+    .command('verify')
+    .description('hash all stored content again, and name what any damage affects')
+    .action(async () => {
+      const verification = await context.withOwner(({ call }) => call('storage/verify', {}))
+      context.report(verification, () => describeVerification(verification))
+      if (!verification.intact) process.exitCode = 1
+    })
+
+  program
+    .command('gc')
+    .description('remove what the retention settings let go, and give the space back')
+    .option('--dry-run', 'show what would go and change nothing')
+    .option('--orphans', 'instead remove the snapshots of sessions that DSH no longer has, after asking')
+    .option('-y, --yes', 'do not ask')
+    .action((options: CleanupOptions) => cleanUp(context, options))
+}
+
+async function cleanUp(context: Context, { dryRun, orphans, yes }: CleanupOptions): Promise<void> {
+  const preview = ({ call }: Owner): Promise<CleanupPreview> =>
+    call(orphans ? 'cleanup/orphans' : 'cleanup/preview', {})
+  const shown = dryRun || (orphans && !yes) ? await context.withOwner(preview) : undefined
+  if (shown && (dryRun || shown.snapshots.length === 0)) {
+    return context.report({ ...shown, removedSnapshots: 0, freedBytes: 0 }, () => describePreview(shown))
+  }
+  if (shown) {
+    context.show(describePreview(shown))
+    await confirm('Remove them for good?')
+  }
+  const agreed = shown && new Set(shown.snapshots.map(({ id }) => id))
+  const result = await context.withOwner(async (owner) => {
+    const current = await preview(owner)
+    if (agreed && current.snapshots.some(({ id }) => !agreed.has(id)))
+      throw new Refused('plan-stale', 'Nothing was removed, since more would go now than was shown.')
+    return { ...current, ...(await owner.call('cleanup/apply', { preview: current.id })) }
+  })
+  context.report(result, () => [
+    ...describeUnreachable(result),
+    `Removed ${counted(result.removedSnapshots, 'snapshot')} and freed ${sizeOf(result.freedBytes)}; the store holds ${sizeOf(result.bytesOnDisk)}.`,
+  ])
+}
+
+const describeUnreachable = ({ unreachable = [] }: Partial<OrphanPreview>): string[] =>
+  section('DSH is not running in these homes, so their sessions all stay:', unreachable)
+
+const describePreview = (preview: CleanupPreview & Partial<OrphanPreview>): string[] => [
+  ...section(
+    'Sessions that DSH no longer has:',
+    (preview.sessions ?? []).map(({ id, title }) => `${id}  ${title}`),
+  ),
+  ...section(
+    'Snapshots to remove:',
+    preview.snapshots.map(({ id, time, reason, label }) => `${id}  ${timeOf(time)}  (${REASONS[reason]})  ${label}`),
+  ),
+  ...describeUnreachable(preview),
+  `${counted(preview.snapshots.length, 'snapshot')} to remove, about ${sizeOf(preview.bytes)} to free.`,
+]
+
+function describeVerification({ intact, checked, damaged }: Verification): string[] {
+  if (intact) return [`Checked ${counted(checked, 'stored content')}; all is intact.`]
+  return [
+    ...section(
+      'Damaged:',
+      damaged.map(
+        ({ workspace, path, snapshots }) => `${path} in ${workspace} (${snapshots.join(', ') || 'no snapshot'})`,
+      ),
+    ),
+    'Damaged content is never restored. A snapshot of a folder that holds a good copy heals it.',
+  ]
+}

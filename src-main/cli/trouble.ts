@@ -1,0 +1,25 @@
+// What the user should hear of, whichever command they came for.
+import type { Interrupted, Quota } from '../contract/storage.ts'
+import { counted, sizeOf, tell, timeOf } from './output.ts'
+import type { Owner } from './owner.ts'
+
+export const describeInterrupted = (interrupted: readonly Interrupted[]): string[] =>
+  interrupted.map(
+    ({ kind, paths, workspacePath, time }) =>
+      `The ${kind} of ${counted(paths, 'path')} in ${workspacePath} at ${timeOf(time)} is unfinished; run "turnback recover --finish" or "turnback recover --rollback" there.`,
+  )
+
+export function describeQuota({ state, bytesOnDisk, limit }: Quota): string[] {
+  if (state === 'fine') return []
+  const fate = state === 'near' ? 'When it is full, clean-up' : 'Clean-up'
+  return [
+    `The store holds ${sizeOf(bytesOnDisk)} of its ${sizeOf(limit)}. ${fate} removes the oldest snapshots; pin those you need, or raise maxStoreBytes.`,
+  ]
+}
+
+export async function mentionTrouble({ call }: Owner): Promise<void> {
+  const { interrupted } = await call('recovery/list', {})
+  // Wrong settings must not keep anyone from their history, and a capture names them.
+  const quota = await call('storage/quota', {}).then(describeQuota, () => [])
+  tell([...describeInterrupted(interrupted), ...quota])
+}
