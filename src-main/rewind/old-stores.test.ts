@@ -1,0 +1,30 @@
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { expect, it } from 'vitest'
+import { Connection } from '../engine/store/database.ts'
+import { projectWith } from './testing/project.ts'
+
+it('opens a store of format 1 whole', async () => {
+  const fixture = join(import.meta.dirname, 'testing/format-1')
+  const expected = JSON.parse(fs.readFileSync(join(fixture, 'expected.json'), 'utf8'))
+  const project = await projectWith()
+  const { root: workspace, call } = project
+  const store = join(project.dataFolder, 'store')
+  await project.stop()
+  fs.rmSync(store, { recursive: true })
+  fs.cpSync(join(fixture, 'store'), store, { recursive: true })
+  // The fixture's workspace has to lie in this test's scratch folder.
+  const index = await Connection.open(join(store, 'index.sqlite'))
+  await index.run('UPDATE workspaces SET path = ?', [workspace])
+  await index.close()
+  await project.restart()
+
+  expect(await call('storage/verify', {})).toMatchObject({ intact: true })
+  expect(await project.log()).toMatchObject(expected.snapshots)
+  expect(await call('timeline', { workspace })).toMatchObject({ rows: expected.rows, sessions: expected.sessions })
+  expect((await call('storage/status', {})).workspaces).toMatchObject([{ forgotten: ['key.pem'] }])
+  for (const [snapshot, tree] of Object.entries(expected.trees)) {
+    expect((await project.restore(snapshot)).failed).toEqual([])
+    expect(project.tree()).toEqual(tree)
+  }
+})
