@@ -1,11 +1,11 @@
 import { chmodSync, mkdirSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import envPaths from 'env-paths'
 import { version } from '../../package.json'
 import type { PairingFile } from '../contract/dsh.ts'
 import { Refused } from '../contract/refusal.ts'
+import { expandHome } from './home-path.ts'
 
 /** Where this copy of the app and its data are. */
 export interface Installation {
@@ -30,7 +30,7 @@ export function locateInstallation(entry: string, backgroundArgs: readonly strin
   return {
     version,
     dataFolder,
-    dshHome: resolve((process.env.DSH_HOME?.trim() || '~/.dsh').replace(/^~(?=$|[/\\])/, () => homedir())),
+    dshHome: expandHome(process.env.DSH_HOME?.trim() || '~/.dsh'),
     workerFolder: new URL('./', entry),
     windowFolder: fileURLToPath(new URL('../renderer', entry)),
     pluginFolder: fileURLToPath(new URL('../../plugin', entry)),

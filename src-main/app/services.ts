@@ -1,13 +1,16 @@
 import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
+import { DEFAULT_SETTINGS } from '../contract/settings.ts'
 import { createDshConnections, type DshConnections } from '../link/dsh-connections.ts'
 import { createEvents, type Events } from '../link/events.ts'
 import { type PairingRouteName, pairingHandlers } from '../link/pairing/handlers.ts'
 import { openPairings, type Pairings } from '../link/pairing/pairings.ts'
 import { openCore } from '../rewind/core.ts'
 import type { Installation } from './installation.ts'
-import { readSettings, readSettingsOrDefaults } from './settings.ts'
+import { settingsHandlers, type SettingsRouteName } from './settings-handlers.ts'
+import { readSettings, readSettingsIfSound } from './settings.ts'
+import { assertStoreIsThere, placeStore } from './store-location.ts'
 
-export type ServiceRouteName = CoreRouteName | PairingRouteName | 'app/status'
+export type ServiceRouteName = CoreRouteName | PairingRouteName | SettingsRouteName | 'app/status'
 
 /** All that the store's owner can do without a server. */
 export interface Services {
@@ -15,6 +18,8 @@ export interface Services {
   readonly pairings: Pairings
   readonly events: Events
   readonly dsh: DshConnections
+  /** Tells DSH and the windows. */
+  readonly settingsChanged: () => void
   close(): Promise<void>
 }
 
@@ -26,13 +31,33 @@ export async function openServices(installation: Installation, onError: (error: 
   const dsh = createDshConnections(onChange)
   const pairings = openPairings({
     dataFolder,
-    describeApp: () => ({ dataFolder, launch, turnWaitMs: readSettingsOrDefaults(dataFolder).turnWaitMs }),
+    describeApp: () => ({
+      dataFolder,
+      launch,
+      turnWaitMs: (readSettingsIfSound(dataFolder) ?? DEFAULT_SETTINGS).turnWaitMs,
+    }),
     onChange,
   })
+  const settingsChanged = (): void => {
+    onChange()
+    // While the file is wrong, DSH keeps the last sound value.
+    if (!readSettingsIfSound(dataFolder)) return
+    for (const pairing of pairings.list()) {
+      try {
+        pairings.refresh(pairing)
+      } catch (error) {
+        onError(error)
+      }
+    }
+  }
+
+  const store = await placeStore(dataFolder, onError)
+  if (store.failedMove) onError(store.failedMove.why)
   const core = await openCore({
     dataFolder,
+    storeFolder: store.folder,
     workerFolder,
-    settings: () => readSettings(dataFolder),
+    settings: (workspacePath) => readSettings(dataFolder, workspacePath),
     dshHomes: () => [dshHome, ...pairings.list().map((pairing) => pairing.dshHome)],
     dsh,
     emit: events.emit,
@@ -41,13 +66,27 @@ export async function openServices(installation: Installation, onError: (error: 
 
   return {
     handlers: {
-      ...core.handlers,
+      // Open files outlive a deleted folder, and would take snapshots that nobody can read again.
+      ...checkingFirst(core.handlers, () => assertStoreIsThere(dataFolder, store.folder)),
+      ...settingsHandlers(dataFolder, store, settingsChanged),
       ...pairingHandlers(pairings, pluginFolder, dshHome),
       'app/status': async () => ({ version, dataFolder, dshHome, pairings: pairings.list(), attached: dsh.attached() }),
     },
     pairings,
     events,
     dsh,
+    settingsChanged,
     close: () => core.close(),
   }
+}
+
+function checkingFirst(handlers: Handlers<CoreRouteName>, check: () => void): Handlers<CoreRouteName> {
+  const checked = Object.entries(handlers).map(([name, handler]) => [
+    name,
+    async (input: never): Promise<unknown> => {
+      check()
+      return handler(input)
+    },
+  ])
+  return Object.fromEntries(checked) as Handlers<CoreRouteName>
 }

@@ -1,32 +1,89 @@
 import { join } from 'node:path'
+import { z } from 'zod'
 import { Refused } from '../contract/refusal.ts'
-import { type Settings, settingsSchema } from '../contract/settings.ts'
-import { readJsonFile } from '../link/json-file.ts'
-import { describeIssue } from '../link/validation.ts'
+import type { Parsed } from '../contract/routes/index.ts'
+import { FOLDER_PATH } from '../contract/setting-ranges.ts'
+import { DEFAULT_SETTINGS, overridesSchema, type Settings, someSettings } from '../contract/settings.ts'
+import { canonical } from '../engine/disk/disk.ts'
+import { readJsonFile, writeJsonFile } from '../link/json-file.ts'
+import { describeIssue, parseRequest } from '../link/validation.ts'
+import { expandHome } from './home-path.ts'
 
-// A misspelt name is refused too: passing over it would store what the user meant to exclude.
-const settingsFile = settingsSchema.strict().prefault({})
+const fileSchema = someSettings.extend({ workspaces: z.record(z.string(), overridesSchema).optional() }).prefault({})
+
+export interface SettingsFile {
+  readonly global: Partial<Settings>
+  /** By canonical path. `key` is the folder as the user spelt it. */
+  readonly workspaces: ReadonlyMap<string, { readonly key: string; readonly overrides: Partial<Settings> }>
+}
+
+export const settingsFileIn = (dataFolder: string): string => join(dataFolder, 'settings.json')
+
+/** A folder that cannot be reached keeps its spelling, so that it holds up no other. */
+export function folderNamed(path: string): string {
+  try {
+    return canonical(expandHome(path))
+  } catch {
+    return expandHome(path)
+  }
+}
 
 /** Read at each use, so that an edit needs no restart. */
-export function readSettings(dataFolder: string): Settings {
-  const file = join(dataFolder, 'settings.json')
-  const parsed = settingsFile.safeParse(readSettingsFile(file))
-  if (!parsed.success)
-    throw new Refused('bad-settings', `A setting in ${file} is wrong (${describeIssue(parsed.error)}).`)
-  return parsed.data
+export function readSettings(dataFolder: string, workspacePath = ''): Settings {
+  const { global, workspaces } = readSettingsFile(dataFolder)
+  return { ...DEFAULT_SETTINGS, ...global, ...workspaces.get(workspacePath)?.overrides }
 }
 
 /** For what must go on while the file is wrong. Captures do not, and they name the fault. */
-export function readSettingsOrDefaults(dataFolder: string): Settings {
+export function readSettingsIfSound(dataFolder: string): Settings | undefined {
   try {
     return readSettings(dataFolder)
   } catch (error) {
-    if (error instanceof Refused) return settingsSchema.parse({})
+    if (error instanceof Refused) return undefined
     throw error
   }
 }
 
-function readSettingsFile(file: string): unknown {
+export function readSettingsFile(dataFolder: string): SettingsFile {
+  const file = settingsFileIn(dataFolder)
+  const wrong = (why: string): Refused => new Refused('bad-settings', `A setting in ${file} is wrong (${why}).`)
+  const parsed = fileSchema.safeParse(readJson(file))
+  if (!parsed.success) throw wrong(describeIssue(parsed.error))
+
+  const { workspaces: spelt = {}, ...global } = parsed.data
+  const workspaces = new Map<string, { key: string; overrides: Partial<Settings> }>()
+  for (const [key, overrides] of Object.entries(spelt)) {
+    if (!FOLDER_PATH.test(key)) throw wrong(`"workspaces": "${key}" must be an absolute path, or start with ~/`)
+    const folder = folderNamed(key)
+    const twin = workspaces.get(folder)
+    if (twin) throw wrong(`"workspaces": "${twin.key}" and "${key}" are the same folder`)
+    workspaces.set(folder, { key, overrides })
+  }
+  return { global, workspaces }
+}
+
+export function changeSettings(dataFolder: string, { workspace, set, unset }: Parsed<'settings/change'>): void {
+  const changed = (before: Partial<Settings> = {}): Partial<Settings> => {
+    const after = { ...before, ...set }
+    for (const name of unset) delete after[name]
+    return after
+  }
+  const file = readSettingsFile(dataFolder)
+  const global = workspace === undefined ? changed(file.global) : file.global
+  const workspaces = new Map(file.workspaces)
+  if (workspace !== undefined) {
+    parseRequest(overridesSchema, set)
+    const folder = folderNamed(workspace)
+    const before = workspaces.get(folder)
+    const overrides = changed(before?.overrides)
+    if (Object.keys(overrides).length === 0) workspaces.delete(folder)
+    else workspaces.set(folder, { key: before?.key ?? folder, overrides })
+  }
+  const spelt = Object.fromEntries([...workspaces.values()].map(({ key, overrides }) => [key, overrides]))
+  writeJsonFile(settingsFileIn(dataFolder), workspaces.size === 0 ? global : { ...global, workspaces: spelt })
+}
+
+function readJson(file: string): unknown {
   try {
     return readJsonFile(file)
   } catch (error) {

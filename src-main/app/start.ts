@@ -1,3 +1,4 @@
+import { unwatchFile, watchFile } from 'node:fs'
 import type { Handlers, RouteName } from '../contract/routes/index.ts'
 import { type AppClient, clientOf } from '../link/client.ts'
 import { createCredentials } from '../link/credentials.ts'
@@ -12,6 +13,9 @@ import { openLog } from './log.ts'
 import { takeRole } from './ownership.ts'
 import { clearQuit, markQuit } from './quit-mark.ts'
 import { openServices, type Services } from './services.ts'
+import { settingsFileIn } from './settings.ts'
+
+const SETTINGS_POLL_MS = 1000
 
 export interface StartOptions {
   /** By default the last one used, or else any free one. */
@@ -82,6 +86,9 @@ async function runApp(
     throw error
   })
   cleanups.push(services.close)
+  // Polling follows a file that is not there yet, that is a link, or that an editor replaces.
+  watchFile(settingsFileIn(dataFolder), { interval: SETTINGS_POLL_MS }, services.settingsChanged)
+  cleanups.push(() => unwatchFile(settingsFileIn(dataFolder), services.settingsChanged))
   refreshPairings(installation, services, onError)
 
   const { events, dsh } = services

@@ -39,6 +39,8 @@ export type RefusalCode =
   | 'bad-settings'
   | 'store-damaged'
   | 'store-too-new'
+  | 'store-missing'
+  | 'store-not-moved'
   | 'content-damaged'
   | 'app-unreachable'
   | 'not-paired'

@@ -1,33 +1,94 @@
 import { z } from 'zod'
+import type { Refusal } from './refusal.ts'
+import { path } from './routes/route.ts'
+import { EXTENSION, FOLDER_NAME, FOLDER_PATH, RANGES } from './setting-ranges.ts'
 
 const MIB = 1024 * 1024
 
-export const settingsSchema = z.object({
-  /** Names of folders that are never stored, written or deleted. */
-  excludes: z.array(z.string().min(1)).default([]),
-  /** The same for file name endings, with or without the dot. */
-  excludeExtensions: z.array(z.string().min(1)).default([]),
-  maxFileBytes: z
-    .int()
-    .positive()
-    .default(100 * MIB),
-  captureOnTurnStart: z.boolean().default(true),
-  captureOnTurnEnd: z.boolean().default(true),
-  /** A scan that takes longer gives no snapshot. It carries on, so that the next one is quick. */
-  scanTimeoutMs: z.int().min(1).max(86_400_000).default(60_000),
-  /** How many of a session's newest turns keep their snapshots. */
-  maxSnapshotsPerSession: z.int().positive().default(200),
-  /** Null keeps snapshots of any age. */
-  maxAgeDays: z.number().positive().nullable().default(null),
-  /** For the whole store, so a workspace cannot override it. */
-  maxStoreBytes: z
-    .int()
-    .positive()
-    .default(5 * 1024 * MIB),
-  /** Checks every path at each snapshot, and does without Linux's change notices. */
-  alwaysWalk: z.boolean().default(false),
-  /** How long a turn waits for its snapshot before it goes on unprotected. */
-  turnWaitMs: z.int().min(100).max(600_000).default(15_000),
-})
+const within = ({ min, max }: { readonly min: number; readonly max: number }): z.ZodInt => z.int().min(min).max(max)
 
-export type Settings = z.output<typeof settingsSchema>
+export const folderPath = path.regex(FOLDER_PATH, 'must be an absolute path, or start with ~/')
+
+const overridable = {
+  /** Names of folders that are never stored, written or deleted. */
+  excludes: z.array(
+    z.string().trim().regex(FOLDER_NAME, "must be a folder's name; paths and patterns go in .turnbackignore"),
+  ),
+  /** The same for file name endings, with or without the dot. */
+  excludeExtensions: z.array(z.string().trim().regex(EXTENSION, 'must be the ending of a name, such as .log')),
+  maxFileBytes: within(RANGES.maxFileBytes),
+  captureOnTurnStart: z.boolean(),
+  captureOnTurnEnd: z.boolean(),
+  /** A scan that takes longer gives no snapshot. It carries on, so that the next one is quick. */
+  scanTimeoutMs: within(RANGES.scanTimeoutMs),
+  /** How many of a session's newest turns keep their snapshots. */
+  maxSnapshotsPerSession: within(RANGES.maxSnapshotsPerSession),
+  /** Null keeps snapshots of any age. */
+  maxAgeDays: z.number().positive().nullable(),
+  /** Checks every path at each snapshot, and does without Linux's change notices. */
+  alwaysWalk: z.boolean(),
+}
+
+const globalOnly = {
+  maxStoreBytes: within(RANGES.maxStoreBytes),
+  /** How long a turn waits for its snapshot before it goes on unprotected. */
+  turnWaitMs: within(RANGES.turnWaitMs),
+  /** The folder that holds the store. Null keeps it beside the settings. */
+  dataFolder: folderPath.nullable(),
+}
+
+const everySetting = z.strictObject({ ...overridable, ...globalOnly })
+const notPerWorkspace = z.never('holds for all workspaces, so it cannot be set for one')
+
+export type Settings = z.output<typeof everySetting>
+export type SettingName = keyof Settings
+export const settingName = everySetting.keyof()
+
+export const DEFAULT_SETTINGS: Settings = {
+  excludes: [],
+  excludeExtensions: [],
+  maxFileBytes: 100 * MIB,
+  captureOnTurnStart: true,
+  captureOnTurnEnd: true,
+  scanTimeoutMs: 60_000,
+  maxSnapshotsPerSession: 200,
+  maxAgeDays: null,
+  alwaysWalk: false,
+  maxStoreBytes: 5 * 1024 * MIB,
+  turnWaitMs: 15_000,
+  dataFolder: null,
+}
+
+// A misspelt name is refused too: passing over it would store what the user meant to exclude.
+export const someSettings = everySetting.partial()
+
+/** Fills in the defaults. */
+export const settingsSchema = someSettings.transform((given): Settings => ({ ...DEFAULT_SETTINGS, ...given }))
+
+export const overridesSchema = z
+  .strictObject({
+    ...overridable,
+    maxStoreBytes: notPerWorkspace,
+    turnWaitMs: notPerWorkspace,
+    dataFolder: notPerWorkspace,
+  })
+  .partial()
+
+export interface StorePlace {
+  /** The store that is open. */
+  readonly folder: string
+  /** Where it goes at the next start. */
+  readonly movesTo: string | null
+  /** Why it did not go there at this one. */
+  readonly problem: Refusal | null
+}
+
+export interface SettingsView {
+  readonly file: string
+  readonly defaults: Settings
+  /** Only what the file sets. */
+  readonly global: Partial<Settings>
+  /** By each folder's canonical path. */
+  readonly workspaces: Readonly<Record<string, Partial<Settings>>>
+  readonly store: StorePlace
+}

@@ -1,10 +1,13 @@
+import { isUtf8 } from 'node:buffer'
 import { readFileSync } from 'node:fs'
 import writeFileAtomic from 'write-file-atomic'
 
-/** Undefined when the file is missing or blank. Throws a `SyntaxError` when it is not JSON. */
+/** Undefined when the file is missing or blank. Throws a `SyntaxError` when it is not JSON in UTF-8. */
 export function readJsonFile(file: string): unknown {
   try {
-    const text = new TextDecoder().decode(readFileSync(file))
+    const bytes = readFileSync(file)
+    if (!isUtf8(bytes)) throw new SyntaxError('it is in another encoding')
+    const text = new TextDecoder().decode(bytes)
     return text.trim() === '' ? undefined : JSON.parse(text)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined

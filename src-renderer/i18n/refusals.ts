@@ -38,6 +38,8 @@ const ZH: Record<RefusalCode, string> = {
   'bad-settings': '设置文件有误。',
   'store-damaged': '存储已损坏。',
   'store-too-new': '存储由更新版本的 Turnback 创建，请更新。',
+  'store-missing': '找不到存储，请连接它所在的磁盘。',
+  'store-not-moved': '无法将存储移到该文件夹。',
   'content-damaged': '存储的内容已损坏。',
   'app-unreachable': 'Turnback 没有响应。',
   'not-paired': '尚未与 DSH 配对。',

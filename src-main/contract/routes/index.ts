@@ -4,6 +4,7 @@ import { browseRoutes } from './browse.ts'
 import { historyRoutes } from './history.ts'
 import { planRoutes } from './plans.ts'
 import { promptRoutes } from './prompts.ts'
+import { settingsRoutes } from './settings.ts'
 import { storageRoutes } from './storage.ts'
 import { turnRoutes } from './turns.ts'
 
@@ -18,7 +19,7 @@ export const coreRoutes = {
 }
 
 /** Each is `POST /v1/<name>` with a JSON body, and answers with a `Reply`. */
-export const routes = { ...coreRoutes, ...appRoutes }
+export const routes = { ...coreRoutes, ...appRoutes, ...settingsRoutes }
 
 export type RouteName = keyof typeof routes
 export type CoreRouteName = keyof typeof coreRoutes
