@@ -21,7 +21,9 @@ const misalignment = (page: Page) =>
     const [before, after] = [...document.querySelectorAll('.cm-scroller')].map((scroller) => {
       const { top, bottom } = scroller.getBoundingClientRect()
       const lines = [...scroller.querySelectorAll('.cm-line:not(.diff-added, .diff-removed)')]
-      const tops = lines.map((line) => [line.textContent, line.getBoundingClientRect().top] as const)
+      const tops = lines.map(
+        (line) => [line.textContent.replaceAll(' ', ''), line.getBoundingClientRect().top] as const,
+      )
       return new Map(tops.filter(([, y]) => y >= top && y < bottom))
     })
     const gaps = [...before].map(([text, y]) => Math.abs((after.get(text) ?? Infinity) - y))
@@ -107,6 +109,23 @@ test('a 50,000-line diff keeps all 500 hunks, and its sides stay level', async (
   }
 })
 
+test('lines that wrap on one side only, by ignored whitespace, stay level', async ({ page, app, project }) => {
+  const lines = source(300)
+  const spaced = (nth) => lines.map((line, at) => (at % 3 === nth ? line.replace('=', `=${' ( '.repeat(12)}`) : line))
+  const tight = (nth) => (line, at) => (at % 3 === nth ? line.replace('=', `=${'('.repeat(12)}`) : line)
+  await project.write({ 'a.ts': spaced(0).map(tight(1)).join('') })
+  await project.turn('Edit', { 'a.ts': spaced(1).map(tight(0)).with(5, 'first()\n').with(200, 'second()\n').join('') })
+  await openTurn(page, app)
+  const view = await openFile(page, 'a.ts')
+  await button(view, 'Side by side').click()
+  await button(view, 'Ignore whitespace').click()
+  await expect(view.getByText('2 changes')).toBeVisible()
+  for (const name of ['Next change', 'Fold unchanged lines', 'Next change', 'Fold unchanged lines', 'Wrap lines']) {
+    await button(view, name).click()
+    await expect.poll(() => misalignment(page), name).toBeLessThanOrEqual(ROUNDING)
+  }
+})
+
 test('a minified 5 MB line and a shuffled file both open', async ({ page, app, project }) => {
   const half = 'f(x);var a=1;'.repeat(200_000)
   const lines = source(50_000)
@@ -168,6 +187,23 @@ test('text is read as UTF-8 until another encoding is picked for that file', asy
   await utf16.getByLabel('Encoding').selectOption('UTF-16 LE')
   await expect(utf16.getByRole('textbox')).toHaveText('世界')
   await expect((await openFile(page, 'gbk.txt')).getByRole('textbox')).toHaveText('你好')
+})
+
+test('large images fit the pane at one scale, and an icon is enlarged', async ({ page, app, project }) => {
+  const svg = (width, height) => `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}"/>`
+  await project.write({ 'tall.svg': svg(1000, 4000) })
+  await project.turn('Edit', { 'tall.svg': svg(500, 2000), 'icon.svg': svg(16, 16) })
+  await openTurn(page, app)
+  const view = await openFile(page, 'tall.svg')
+  const widthOf = async (name) => (await page.getByRole('img', { name, exact: true }).boundingBox())!.width
+  for (const layout of ['Swipe', 'Side by side']) {
+    await button(view, layout).click()
+    expect((await widthOf('Before')) / (await widthOf('After')), layout).toBeCloseTo(2, 1)
+    const pane = view.getByRole('group')
+    expect(await pane.evaluate((node) => node.scrollHeight - node.clientHeight), layout).toBe(0)
+  }
+  await expect(await openFile(page, 'icon.svg')).toContainText('16 × 16')
+  expect(await widthOf('After')).toBe(128)
 })
 
 test('images compare side by side and by swipe, and scripts in content never run', async ({ page, app, project }) => {

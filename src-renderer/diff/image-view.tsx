@@ -27,6 +27,9 @@ const CHECKERBOARD: CSSProperties = {
   background: 'repeating-conic-gradient(var(--line) 0 25%, var(--canvas) 0 50%) 0 0 / 16px 16px',
 }
 
+/** A smaller picture, such as an icon, is enlarged by a whole factor towards this many pixels. */
+const ENLARGED_SIZE = 128
+
 export interface Picture {
   readonly side: Side
   readonly base64: string
@@ -57,14 +60,21 @@ export function ImageView({ type, pictures, plain, notices }: ImageViewProps): R
   const swipe = usePreferences((preferences) => preferences.swipe) && measured.length === 2
   const width = Math.max(1, ...measured.map((size) => size.width))
   const height = Math.max(1, ...measured.map((size) => size.height))
+  const zoom = Math.max(1, Math.floor(ENLARGED_SIZE / Math.max(width, height)))
+  // Both versions sit in a frame of the same size that fits the pane, so they are drawn to one scale.
+  const frame: CSSProperties = {
+    width: `min(100%, ${width * zoom}px, (100cqh - 2rem) * ${width / height})`,
+    aspectRatio: width / height,
+    imageRendering: zoom > 1 && type !== 'image/svg+xml' ? 'pixelated' : undefined,
+  }
 
   // Through <img> an SVG runs no script. A data address, unlike a blob's, has no access to this page if opened.
-  const image = ({ side, base64 }: Picture, style?: CSSProperties): ReactNode => (
+  const image = ({ side, base64 }: Picture, size: Dimensions | undefined): ReactNode => (
     <img
       src={`data:${type};base64,${base64}`}
       alt={plain ? t.content : t[side]}
       draggable={false}
-      style={{ ...CHECKERBOARD, ...style }}
+      style={{ ...CHECKERBOARD, width: size && `${(100 * size.width) / width}%` }}
       className="max-w-full outline outline-line"
       onLoad={({ currentTarget: { naturalWidth, naturalHeight } }: SyntheticEvent<HTMLImageElement>) =>
         setLoaded((sides) => ({ [side]: { width: naturalWidth, height: naturalHeight }, ...sides }))
@@ -113,15 +123,12 @@ export function ImageView({ type, pictures, plain, notices }: ImageViewProps): R
         role="group"
         aria-label={t.content}
         tabIndex={0}
-        className="flex min-h-0 flex-1 items-start justify-center gap-6 overflow-auto p-6 -outline-offset-2"
+        className="flex min-h-0 flex-1 items-start justify-center gap-6 overflow-auto p-6 -outline-offset-2 [container-type:size]"
       >
         {swipe ? (
           <div className="flex w-full flex-col items-center gap-3">
             <div className="flex gap-8">{pictures.map(caption)}</div>
-            <div
-              className="relative max-w-full outline-offset-2 outline-accent has-focus-visible:outline-2"
-              style={{ width, aspectRatio: width / height }}
-            >
+            <div className="relative outline-offset-2 outline-accent has-focus-visible:outline-2" style={frame}>
               {pictures.map((picture) => (
                 <div
                   key={picture.side}
@@ -130,21 +137,21 @@ export function ImageView({ type, pictures, plain, notices }: ImageViewProps): R
                     clipPath: picture.side === 'before' ? `inset(0 ${100 - divider}% 0 0)` : `inset(0 0 0 ${divider}%)`,
                   }}
                 >
-                  {image(picture, { width: `${(100 * dimensionsOf(picture)!.width) / width}%` })}
+                  {image(picture, dimensionsOf(picture))}
                 </div>
               ))}
               <div
-                className="absolute inset-y-0 flex w-0.5 -translate-x-1/2 items-center justify-center bg-accent-solid"
+                className="absolute inset-y-0 flex w-0.5 -translate-x-1/2 items-end justify-center bg-accent-solid"
                 style={{ left: `${divider}%` }}
               >
-                <span className="size-4 shrink-0 rounded-full border-2 border-on-solid bg-accent-solid shadow" />
+                <span className="size-4 shrink-0 translate-y-full rounded-full border-2 border-on-solid bg-accent-solid shadow" />
               </div>
               <input
                 type="range"
                 aria-label={t.swipePosition}
                 value={divider}
                 onChange={(event) => setDivider(event.target.valueAsNumber)}
-                className="absolute inset-0 size-full cursor-ew-resize opacity-0"
+                className="absolute inset-0 h-[calc(100%+1rem)] w-full cursor-ew-resize opacity-0"
               />
             </div>
           </div>
@@ -158,7 +165,7 @@ export function ImageView({ type, pictures, plain, notices }: ImageViewProps): R
                   {t.badImage}
                 </p>
               ) : (
-                image(picture)
+                <div style={frame}>{image(picture, dimensionsOf(picture))}</div>
               )}
             </div>
           ))

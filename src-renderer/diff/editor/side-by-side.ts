@@ -19,14 +19,22 @@ const ROW_HEIGHT = 20
 /** An editor scrolls itself as it measures lines. Following that would cut short the user's scroll of the other. */
 const REST_MS = 500
 
-/** Makes the shorter side of a hunk as tall as the other. */
+/** Rows that face each other and may differ in height: a hunk, or a line whose whitespace is being ignored. */
+interface Stretch {
+  /** A hunk's index, or a line's earlier number negated. */
+  readonly id: number
+  /** By pane. */
+  readonly rows: readonly Range[]
+}
+
+/** Makes the shorter side of a stretch as tall as the other. */
 class Filler extends WidgetType {
-  readonly hunk: number
+  readonly stretch: number
   readonly height: number
 
-  constructor(hunk: number, height: number) {
+  constructor(stretch: number, height: number) {
     super()
-    this.hunk = hunk
+    this.stretch = stretch
     this.height = height
   }
 
@@ -45,21 +53,21 @@ class Filler extends WidgetType {
   }
 }
 
-function fillerAfter(doc: Text, { end }: Range, hunk: number, height: number): Ranged<Decoration>[] {
+function fillerAfter(doc: Text, { end }: Range, stretch: number, height: number): Ranged<Decoration>[] {
   if (height <= 0) return []
   const [position, side] = end < doc.lines ? [doc.line(end + 1).from, -1] : [doc.length, 1]
-  return [Decoration.widget({ widget: new Filler(hunk, height), block: true, side }).range(position)]
+  return [Decoration.widget({ widget: new Filler(stretch, height), block: true, side }).range(position)]
 }
 
-const resize = StateEffect.define<{ readonly hunks: ReadonlySet<number>; readonly add: Ranged<Decoration>[] }>()
+const resize = StateEffect.define<{ readonly stretches: ReadonlySet<number>; readonly add: Ranged<Decoration>[] }>()
 
 const fillers = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update: (current, { effects }) =>
     effects.reduce((set, effect) => {
       if (!effect.is(resize)) return set
-      const { hunks, add } = effect.value
-      return set.update({ add, filter: (_from, _to, { spec }) => !hunks.has((spec.widget as Filler).hunk) })
+      const { stretches, add } = effect.value
+      return set.update({ add, filter: (_from, _to, { spec }) => !stretches.has((spec.widget as Filler).stretch) })
     }, current),
   provide: (field) => EditorView.decorations.from(field),
 })
@@ -79,8 +87,8 @@ const rowAt = (view: EditorView, position: number): number => view.state.doc.lin
 export class SideBySide {
   readonly #panes: readonly Pane[]
   readonly #views: EditorView[] = []
-  /** By pane, then by hunk. */
-  readonly #fillerHeights: number[][]
+  /** By pane, then by stretch. */
+  readonly #fillerHeights: Map<number, number>[]
   /** The pane that the other follows. */
   #leader = 1
   #ledAt = 0
@@ -92,8 +100,9 @@ export class SideBySide {
     this.#panes = panes
     const rowsOf = (pane: number, hunk: number): number =>
       panes[pane]!.hunks[hunk]!.end - panes[pane]!.hunks[hunk]!.start
-    this.#fillerHeights = panes.map(({ hunks }, pane) =>
-      hunks.map((_, hunk) => Math.max(rowsOf(1 - pane, hunk) - rowsOf(pane, hunk), 0) * ROW_HEIGHT),
+    this.#fillerHeights = panes.map(
+      ({ hunks }, pane) =>
+        new Map(hunks.map((_, hunk) => [hunk, Math.max(rowsOf(1 - pane, hunk) - rowsOf(pane, hunk), 0) * ROW_HEIGHT])),
     )
   }
 
@@ -102,7 +111,7 @@ export class SideBySide {
     const { hunks } = this.#panes[pane]!
     return [
       fillers.init(({ doc }) =>
-        Decoration.set(hunks.flatMap((rows, hunk) => fillerAfter(doc, rows, hunk, heights[hunk]!))),
+        Decoration.set(hunks.flatMap((rows, hunk) => fillerAfter(doc, rows, hunk, heights.get(hunk)!))),
       ),
       ViewPlugin.define(() => ({ destroy: () => cancelAnimationFrame(this.#frame ?? 0) })),
       EditorView.updateListener.of(({ geometryChanged, viewportChanged, transactions }) => {
@@ -141,28 +150,35 @@ export class SideBySide {
     this.#ledAt = performance.now()
   }
 
-  #resizeFillers(): void {
+  #stretchesInView(): Stretch[] {
     const leader = this.#views[this.#leader]!
-    const { hunks } = this.#panes[this.#leader]!
+    const { hunks, rows } = this.#panes[this.#leader]!
     const [first, last] = [rowAt(leader, leader.viewport.from), rowAt(leader, leader.viewport.to)]
-    const inView: number[] = []
-    for (let hunk = hunks.findIndex(({ end }) => end >= first); hunks[hunk] && hunks[hunk]!.start <= last + 1; hunk++) {
-      inView.push(hunk)
+    const stretches: Stretch[] = []
+    for (let id = hunks.findIndex(({ end }) => end >= first); hunks[id] && hunks[id]!.start <= last + 1; id++) {
+      stretches.push({ id, rows: this.#panes.map((pane) => pane.hunks[id]!) })
     }
-    const measured = this.#views.map((view, pane) =>
-      inView.map((hunk) => heightOf(view, this.#panes[pane]!.hunks[hunk]!)),
-    )
+    // Of a fold's rows, only the last can have a filler that shows.
+    for (const { to } of leader.viewportLineBlocks) {
+      const { before, after } = rows[rowAt(leader, to)]!
+      if (before === undefined || after === undefined || !this.#panes[0]!.rows[before - 1]!.respaced) continue
+      stretches.push({ id: -before, rows: [before, after].map((line) => ({ start: line - 1, end: line })) })
+    }
+    return stretches
+  }
+
+  #resizeFillers(): void {
+    const inView = this.#stretchesInView()
+    const measured = this.#views.map((view, pane) => inView.map(({ rows }) => heightOf(view, rows[pane]!)))
     const effects = this.#views.map((view, pane) => {
       const heights = this.#fillerHeights[pane]!
-      const changed = inView.filter((hunk, at) => {
-        const old = heights[hunk]
-        heights[hunk] = Math.round(Math.max(measured[1 - pane]![at]! - measured[pane]![at]!, 0))
-        return heights[hunk] !== old
+      const changed = inView.filter(({ id }, at) => {
+        const old = heights.get(id) ?? 0
+        heights.set(id, Math.round(Math.max(measured[1 - pane]![at]! - measured[pane]![at]!, 0)))
+        return heights.get(id) !== old
       })
-      const add = changed.flatMap((hunk) =>
-        fillerAfter(view.state.doc, this.#panes[pane]!.hunks[hunk]!, hunk, heights[hunk]!),
-      )
-      return changed.length > 0 ? resize.of({ hunks: new Set(changed), add }) : null
+      const add = changed.flatMap(({ id, rows }) => fillerAfter(view.state.doc, rows[pane]!, id, heights.get(id)!))
+      return changed.length > 0 ? resize.of({ stretches: new Set(changed.map(({ id }) => id)), add }) : null
     })
     effects.forEach((effect, pane) => effect && this.#views[pane]!.dispatch({ effects: effect }))
   }
