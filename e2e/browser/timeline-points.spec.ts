@@ -124,3 +124,16 @@ test('the shortcut sheet lists the keys of the timeline and the diff', async ({ 
   await expect(page.getByRole('dialog')).toContainText(/F2.*F7.*(Ctrl|⌘) F/)
   await expectAccessible(page)
 })
+
+test('the text filter reaches the end of a long prompt, in any case and script', async ({ page, app, project }) => {
+  const log = 'a pasted log line\n'.repeat(100)
+  await project.turn(`First ${log} fix Ошибка in items[0]*2 的总价`, {})
+  await project.turn(`Second ${log} items0 and 2`, {})
+  await page.goto(app.address)
+  for (const text of ['FIX оШИБКА', 'items[0]*2', '*', '总价']) {
+    await page.getByRole('searchbox').fill(text)
+    await expect(timelineRow(page, 'Turn '), text).toHaveText([/First/])
+    await page.getByRole('searchbox').clear()
+    await expect(timelineRow(page, 'Turn ')).toHaveCount(2)
+  }
+})

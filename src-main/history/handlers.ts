@@ -12,9 +12,9 @@ import { Changes } from './changes.ts'
 import { openSample } from './sample/record.ts'
 import { listSessions } from './sessions.ts'
 import { deleteSnapshot, updateSnapshot } from './snapshot-edits.ts'
-import { readTimeline } from './timeline.ts'
+import { readTimeline, turnId } from './timeline.ts'
 import type { TurnRecorder } from './turn-recorder.ts'
-import type { StoredTurn } from './turns.ts'
+import { type StoredTurn, turnsPrompted } from './turns.ts'
 
 export function historyHandlers(
   engine: Engine,
@@ -89,6 +89,10 @@ export function historyHandlers(
 
     'timeline/newest': async ({ workspace }) =>
       readTimeline(db, { workspace: (await workspaces.get(workspace)).id, isBrief: true, present }),
+
+    'timeline/prompted': async ({ workspace, text }) => ({
+      rows: (await turnsPrompted(db, (await workspaces.get(workspace)).id, text)).map(turnId),
+    }),
 
     async 'timeline/totals'({ workspace, spans }) {
       const tracker = await workspaces.get(workspace)

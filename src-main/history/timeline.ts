@@ -49,7 +49,7 @@ export async function readTimeline(
   }
 }
 
-const turnId = ({ session, turn }: Turn): string => `turn:${session}:${turn}`
+export const turnId = ({ session, turn }: Pick<Turn, 'session' | 'turn'>): string => `turn:${session}:${turn}`
 
 /** A session's turns and rewinds, with what else happened to the files between two of them. */
 function ofSession(rows: readonly TimelineRow[], session: string, conversation: readonly Turn[]): TimelineRow[] {

@@ -89,6 +89,28 @@ export const turnsOfWorkspace = (
   since = Number.MIN_SAFE_INTEGER,
 ): Promise<StoredTurn[]> => selectTurns(reader, 'workspace = ? AND started_at >= ?', [workspace, since])
 
+/** The turns whose stored prompt holds `text`, in any case. */
+export async function turnsPrompted(
+  reader: Reader,
+  workspace: number,
+  text: string,
+): Promise<Pick<Turn, 'session' | 'turn'>[]> {
+  // SQLite folds the case of ASCII only, so each letter becomes a class of its own cases.
+  const pattern = Array.from(text, (letter) => {
+    const cases = new Set(
+      [letter, letter.toLowerCase(), letter.toUpperCase()].filter((each) => each.length === letter.length),
+    )
+    return cases.size > 1 || '*?['.includes(letter) ? `[${[...cases].join('')}]` : letter
+  })
+  const rows = await selectJson<[string, number]>(
+    reader,
+    'json_array(session, turn)',
+    'FROM turns WHERE workspace = ? AND prompt GLOB ?',
+    [workspace, `*${pattern.join('')}*`],
+  )
+  return rows.map(([session, turn]) => ({ session, turn }))
+}
+
 export const runningTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
   selectTurns(reader, "workspace = ? AND state = 'running'", [workspace])
 

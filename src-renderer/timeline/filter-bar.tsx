@@ -29,6 +29,7 @@ export function FilterBar(): ReactNode {
         <input
           type="search"
           ref={input}
+          maxLength={1000}
           aria-label={t.filter}
           placeholder={t.filter}
           value={text}

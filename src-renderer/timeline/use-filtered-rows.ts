@@ -6,7 +6,7 @@ import { useNavigation } from '../shell/navigation.ts'
 import { describeRow, isRunning } from './describe-row.ts'
 import { useStrings } from './strings.ts'
 
-/** The engine searches all history for a path, so it is asked only once typing pauses. */
+/** The engine searches all history for a path or a prompt, so it is asked only once typing pauses. */
 const PAUSE_MS = 200
 
 interface FilteredRows {
@@ -17,24 +17,37 @@ interface FilteredRows {
   readonly error: unknown
 }
 
+function usePaused(typed: string): string {
+  const [paused, setPaused] = useState(typed)
+  useEffect(() => {
+    const timer = setTimeout(() => setPaused(typed), PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [typed])
+  return paused
+}
+
 export function useFilteredRows(workspace: string, timeline: Timeline): FilteredRows {
   const t = useStrings()
   const text = useNavigation((navigation) => navigation.textFilter.trim().toLowerCase())
   const typed = useNavigation((navigation) => navigation.pathFilter.trim())
-  const [path, setPath] = useState(typed)
-  useEffect(() => {
-    const timer = setTimeout(() => setPath(typed), PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [typed])
+  const path = usePaused(typed)
   const { data, error } = useQuery({
     queryKey: ['timeline', { workspace, path }],
     queryFn: path ? ({ signal }) => call('timeline', { workspace, path }, { signal }) : skipToken,
     placeholderData: keepPreviousData,
   })
+  const sought = usePaused(text)
+  const prompted = useQuery({
+    queryKey: ['timeline', { workspace, text: sought }],
+    queryFn: sought ? ({ signal }) => call('timeline/prompted', { workspace, text: sought }, { signal }) : skipToken,
+  })
+  const promptedRows = sought === text ? prompted.data?.rows : undefined
   const touching = typed && path ? data : undefined
 
   const filtered = useMemo(() => {
+    const inPrompt = new Set(promptedRows)
     function holdsText(row: TimelineRow): boolean {
+      if (inPrompt.has(row.id)) return true
       const { title, formerTitle = '' } = describeRow(row, t)
       return `${title}\n${formerTitle}`.toLowerCase().includes(text)
     }
@@ -45,6 +58,6 @@ export function useFilteredRows(workspace: string, timeline: Timeline): Filtered
       rows: rows.filter(({ id }) => ids.has(id)),
       unknown: rows.filter((row) => row.kind === 'turn' && !ids.has(row.id) && (!row.span || isRunning(row))).length,
     }
-  }, [timeline, text, touching, t])
-  return { ...filtered, error: typed ? error : null }
+  }, [timeline, text, promptedRows, touching, t])
+  return { ...filtered, error: (typed ? error : null) ?? (text ? prompted.error : null) }
 }

@@ -28,6 +28,11 @@ export const historyRoutes = {
   timeline: returns<Timeline>()('token', z.object({ workspace, session: id.optional(), path: path.optional() })),
   /** The top of the unfiltered timeline, at a cost that does not grow with the history. For a window's first paint. */
   'timeline/newest': returns<Timeline>()('token', z.object({ workspace })),
+  /** The ids of the turn rows whose prompt holds `text`, in any case. A row carries only the start of its prompt. */
+  'timeline/prompted': returns<{ rows: string[] }>()(
+    'token',
+    z.object({ workspace, text: z.string().min(1).max(1000) }),
+  ),
   /** Line counts are worked out on demand, so ask only for the rows in view. Same order as `spans`. */
   'timeline/totals': returns<{ totals: ChangeTotals[] }>()(
     'token',
