@@ -72,6 +72,28 @@ test('the tree marks what has happened since, and the keyboard brings back a del
   await expect(entry(page, 'new.txt')).toBeVisible()
 })
 
+test('the tree keeps its place along the timeline, and a snapshot says which way its changes restore', async ({
+  page,
+  app,
+  project,
+}) => {
+  await project.turn('Write it', { 'docs/a.md': 'a\n', 'src/deep/cart.js': 'one\n' })
+  await project.turn('Improve it', { 'src/deep/cart.js': 'two\n' })
+  await project.write({ 'src/deep/cart.js': 'three\n' })
+  await app.call('capture', { workspace: project.folder, label: 'Works' })
+  await openTurn(page, app, 'Works')
+  await expect(page.getByText('These changes led up to this snapshot')).toBeVisible()
+  await button(page, 'All files').click()
+  for (const name of ['src', 'deep', 'cart.js']) await entry(page, name).click()
+  const text = page.getByRole('region', { name: 'src/deep/cart.js' }).getByRole('textbox')
+  await expect(text).toHaveText('three')
+  await timelineRow(page, 'Improve it').click()
+  await page.getByLabel('Snapshot to browse').selectOption('After these changes')
+  await expect(text).toHaveText('two')
+  await timelineRow(page, 'Write it').click()
+  await expect(text).toHaveText('one')
+})
+
 test('a history follows a rename, names each prompt and restores a version', async ({ page, app, project }) => {
   await project.turn('Write it', { 'a.txt': 'one\n' })
   await project.turn('Improve it', { 'a.txt': 'two\n' })

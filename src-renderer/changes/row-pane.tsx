@@ -57,6 +57,7 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
         </Notice>
       )}
       <ChangesOrFiles workspace={workspace} row={row}>
+        {row.kind === 'snapshot' && row.span && <Notice banner>{t.sincePrevious}</Notice>}
         {row.span ? <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} /> : <NoSpan row={row} />}
       </ChangesOrFiles>
     </section>

@@ -38,6 +38,8 @@ export const useStrings = defineStrings(
     gap: 'This turn is unprotected',
     gapHelp: (reason: string): string =>
       `${reason}, so the files cannot be restored to just before it. You can still rewind the conversation, or restore an earlier point.`,
+    sincePrevious:
+      'These changes led up to this snapshot, and restoring one takes it back. For a file as this snapshot holds it, use All files.',
     firstSnapshot: 'History starts here',
     firstSnapshotHelp: 'There is no earlier snapshot to compare this one with.',
     conversationOnly: 'Only the conversation was rewound',
@@ -72,6 +74,7 @@ export const useStrings = defineStrings(
     noChangesYet: '暂时没有文件改动',
     gap: '这一轮未受保护',
     gapHelp: (reason) => `${reason}，因此无法将文件恢复到这一轮之前。你仍可回退对话，或恢复到更早的时间点。`,
+    sincePrevious: '这些是此快照之前发生的改动，在这里恢复会撤回它们。如需此快照中的文件版本，请使用“全部文件”。',
     firstSnapshot: '历史从这里开始',
     firstSnapshotHelp: '没有更早的快照可供比较。',
     conversationOnly: '只回退了对话',

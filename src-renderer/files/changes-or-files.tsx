@@ -1,15 +1,10 @@
-import { useState, type ReactNode } from 'react'
-import { create } from 'zustand'
+import type { ReactNode } from 'react'
 import { NOW, type TimelineRow } from '../../src-main/contract/history.ts'
 import { Button } from '../ui/button.tsx'
 import { Select } from '../ui/select.tsx'
+import { type Moment, useBrowsing } from './browsing.ts'
 import { FileBrowser } from './file-browser.tsx'
 import { useStrings } from './strings.ts'
-
-type Moment = 'before' | 'after'
-
-/** The choice outlasts the row, so that the files can be browsed along the timeline. */
-const useBrowsing = create<boolean>(() => false)
 
 function snapshotsOf({ kind, point, span }: TimelineRow): Partial<Record<Moment, string>> {
   if (kind === 'snapshot') return { after: point?.id }
@@ -26,8 +21,8 @@ interface ChangesOrFilesProps {
 /** Switches between a row's changes and all the files of the snapshots at its ends. */
 export function ChangesOrFiles({ workspace, row, children }: ChangesOrFilesProps): ReactNode {
   const t = useStrings()
-  const browsing = useBrowsing()
-  const [chosen, setChosen] = useState<Moment>('before')
+  const browsing = useBrowsing(({ allFiles }) => allFiles)
+  const chosen = useBrowsing(({ moment }) => moment)
   const snapshots = snapshotsOf(row)
   const moments = (['before', 'after'] as const).filter((each) => snapshots[each] !== undefined)
   const moment = moments.includes(chosen) ? chosen : moments[0]
@@ -35,10 +30,10 @@ export function ChangesOrFiles({ workspace, row, children }: ChangesOrFilesProps
   return (
     <>
       <div role="group" aria-label={t.view} className="flex h-10 shrink-0 items-center gap-1 border-b px-3">
-        <Button variant="quiet" aria-pressed={!browsing} onClick={() => useBrowsing.setState(false)}>
+        <Button variant="quiet" aria-pressed={!browsing} onClick={() => useBrowsing.setState({ allFiles: false })}>
           {t.changes}
         </Button>
-        <Button variant="quiet" aria-pressed={browsing} onClick={() => useBrowsing.setState(true)}>
+        <Button variant="quiet" aria-pressed={browsing} onClick={() => useBrowsing.setState({ allFiles: true })}>
           {t.allFiles}
         </Button>
         <span className="flex-1" />
@@ -47,7 +42,7 @@ export function ChangesOrFiles({ workspace, row, children }: ChangesOrFilesProps
             label={t.moment}
             value={moment}
             options={moments.map((value) => ({ value, label: t.moments[value] }))}
-            onChange={setChosen}
+            onChange={(choice) => useBrowsing.setState({ moment: choice })}
           />
         )}
       </div>

@@ -13,6 +13,7 @@ import { Button } from '../ui/button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
+import { movePlace, usePlace } from './browsing.ts'
 import { FileHistory, HistoryButton } from './file-history.tsx'
 import { upToNow } from './queries.ts'
 import { useStrings } from './strings.ts'
@@ -25,8 +26,8 @@ const ROWS_AT_FIRST = 9
 export function FileBrowser(props: { readonly workspace: string; readonly snapshot: string }): ReactNode {
   const { workspace, snapshot } = props
   const t = useStrings()
-  const [open, setOpen] = useState<readonly string[]>([''])
-  const [path, setPath] = useState<string>()
+  const { open, path } = usePlace(workspace)
+  const setPath = (next: string): void => movePlace(workspace, { path: next })
   const [history, setHistory] = useState<'open' | 'closed'>()
   const folders = useQueries({ queries: open.map((folder) => upToNow('tree', { workspace, snapshot, folder })) })
   const changes = useRoute('changes', { workspace, from: snapshot, to: NOW }).data?.changes
@@ -39,7 +40,9 @@ export function FileBrowser(props: { readonly workspace: string; readonly snapsh
   )
 
   const { data, error, refetch } = folders[0]!
-  if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
+  // Until the folders above it have come, another file would stand in for the selected one.
+  const awaited = ancestorsOf(path ?? '').some((folder) => folders[open.indexOf(folder)]?.isPending)
+  if (!data || awaited) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
   const rows = treeRows(new Map(open.map((folder, at) => [folder, folders[at]!.data?.entries ?? []])))
   const row = rows.find((each) => each.path === path) ?? rows[0]
   if (!row) return <EmptyState icon={Folder} title={t.noFiles} />
@@ -51,7 +54,7 @@ export function FileBrowser(props: { readonly workspace: string; readonly snapsh
   const isOpen = (each: TreeRow): boolean => each.state.kind === 'folder' && open.includes(each.path)
   function toggle(each: TreeRow): void {
     if (each.state.kind !== 'folder') return
-    setOpen(isOpen(each) ? open.filter((folder) => folder !== each.path) : [...open, each.path])
+    movePlace(workspace, { open: isOpen(each) ? open.filter((folder) => folder !== each.path) : [...open, each.path] })
   }
   function stepIn(each: TreeRow): void {
     const next = rows[rows.indexOf(each) + 1]

@@ -5,7 +5,7 @@ import { openPlan } from '../rewind/flow.ts'
 import { requestFor } from '../rewind/request.ts'
 import { clearFilters, compareWith, showRow, useNavigation } from '../shell/navigation.ts'
 import { Button } from '../ui/button.tsx'
-import { EmptyState } from '../ui/empty-state.tsx'
+import { EmptyState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import { describePoint } from './describe-row.ts'
@@ -31,7 +31,7 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
   const t = useStrings()
   const viewed = useNavigation((navigation) => navigation.session)
   const base = useNavigation((navigation) => navigation.base)
-  const { rows, unknown, error } = useFilteredRows(workspace, timeline)
+  const { rows, unknown, searching, error } = useFilteredRows(workspace, timeline)
   const { sessions, currentSession } = timeline
   const titles = useMemo(() => new Map(sessions.map(({ id, title }) => [id, title])), [sessions])
   // One session is a straight line, and lines through filtered rows would join turns that are not neighbours.
@@ -55,7 +55,9 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
       <FilterBar />
       <ErrorNotice banner error={error} />
       {unknown > 0 && <Notice banner>{t.unknownChanges(unknown)}</Notice>}
-      {rows.length === 0 ? (
+      {rows.length === 0 && searching ? (
+        <LoadingState />
+      ) : rows.length === 0 ? (
         <EmptyState icon={SearchX} title={t.noMatch} action={<Button onClick={clearFilters}>{t.clearFilter}</Button>} />
       ) : (
         <VirtualList

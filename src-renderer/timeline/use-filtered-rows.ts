@@ -14,6 +14,8 @@ interface FilteredRows {
   readonly rows: readonly TimelineRow[]
   /** Turns hidden by the path filter although they may have changed the path. */
   readonly unknown: number
+  /** The engine may yet find more rows. */
+  readonly searching: boolean
   readonly error: unknown
 }
 
@@ -59,5 +61,9 @@ export function useFilteredRows(workspace: string, timeline: Timeline): Filtered
       unknown: rows.filter((row) => row.kind === 'turn' && !ids.has(row.id) && (!row.span || isRunning(row))).length,
     }
   }, [timeline, text, promptedRows, touching, t])
-  return { ...filtered, error: (typed ? error : null) ?? (text ? prompted.error : null) }
+  return {
+    ...filtered,
+    searching: text !== '' && !promptedRows && !prompted.error,
+    error: (typed ? error : null) ?? (text ? prompted.error : null),
+  }
 }
