@@ -103,13 +103,17 @@ async function branch(
 ): Promise<string> {
   if (!plan.turn || !session) return ''
   const parent = { session: session.id, turn: plan.turn.turn }
-  const { title, prompt } = await dsh
+  const made = await dsh
     .send(instance, 'branch', { ...parent, branch: id }, BRANCH_TIMEOUT_MS)
     .catch(async (error: unknown) => {
+      // The branch is already made, and was asked for again only to fetch the prompt.
+      if (recovery?.restore.phase === 'applying') return undefined
       if (!recovery) await engine.db.write((transaction) => deleteRestore(transaction, restore))
       const cause = error instanceof Error ? error.message.replace(/\.$/, '') : String(error)
       throw new Refused('branch-failed', `DSH could not branch the conversation (${cause}), so no file was changed.`)
     })
+  if (!made) return ''
+  const { title, prompt } = made
   await engine.db.write(async (transaction) => {
     await saveSession(transaction, tracker.id, { id, dshHome: session.dshHome, title, createdAt: Date.now(), parent })
     await markApplying(transaction, restore)

@@ -8,7 +8,7 @@ import { insertSnapshot, newId } from '../engine/store/snapshots.ts'
 import { insertRestore, journalOf, markDone, type StoredRestore } from '../history/restores.ts'
 import { setCurrentSession } from '../history/sessions.ts'
 import type { OpenPlan } from './plans.ts'
-import { unfinishedIn } from './recovery.ts'
+import { syncFoldersOf, unfinishedIn } from './recovery.ts'
 
 /** One write, from its confirmation on. */
 export interface Write extends Pick<StoredRestore, 'id' | 'fromSession' | 'toSession'> {
@@ -75,6 +75,7 @@ export async function complete(
   const { tracker, recovery, scope } = open
   // A whole restore leaves nothing of an interrupted one to finish.
   const overtaken = write.rescue && !recovery && !scope.paths ? await unfinishedIn(engine, tracker) : []
+  for (const { id } of recovery ? [recovery.restore] : overtaken) await syncFoldersOf(engine, tracker, id)
   await engine.db.write(async (transaction) => {
     const after = seq === undefined ? null : await insertSnapshot(transaction, tracker.id, seq, 'restored')
     for (const { id } of overtaken) await markDone(transaction, id, await journalledPaths(transaction, id), null)

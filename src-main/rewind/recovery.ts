@@ -1,13 +1,26 @@
 import { dirname, join } from 'node:path'
+import pLimit from 'p-limit'
 import { ancestorsOf, isOutside } from '../contract/paths.ts'
 import type { Interrupted } from '../contract/storage.ts'
-import { absoluteOf, canonical, fs, listNames, toDisk } from '../engine/disk/disk.ts'
+import {
+  absoluteOf,
+  canonical,
+  errorCode,
+  fs,
+  isMissing,
+  listNames,
+  lstat,
+  syncFolder,
+  toDisk,
+} from '../engine/disk/disk.ts'
 import type { Engine } from '../engine/engine.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import { isTemporaryOf } from '../engine/workspace/exclusions.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
 import { journalOf, type ListedRestore, listRestores, publicRestore } from '../history/restores.ts'
+
+const SYNCS_AT_ONCE = 16
 
 export interface Recovery {
   readonly restore: ListedRestore
@@ -35,20 +48,44 @@ export async function listInterrupted(engine: Engine): Promise<Interrupted[]> {
   return found.sort((a, b) => b.time - a.time)
 }
 
+/** The real folders that a write set out to change, or to change something in. */
+async function foldersOf({ db }: Engine, { root }: Tracker, restore: string): Promise<string[]> {
+  const { items } = await journalOf(db, restore)
+  const folders = items.flatMap(({ path, now, target }) => {
+    const absolute = absoluteOf(root, path)
+    return now.kind === 'folder' || target.kind === 'folder' ? [dirname(absolute), absolute] : [dirname(absolute)]
+  })
+  return [...new Set(folders)].filter((folder) => {
+    try {
+      return canonical(folder) === folder && lstat(toDisk(folder))?.isDirectory()
+    } catch {
+      // It is closed or behind a loop of links, and the plan will say so of its paths.
+      return false
+    }
+  })
+}
+
 /** They are partial copies of stored content, and would keep their folders from being removed. */
 export async function removeTemporaries(engine: Engine, tracker: Tracker): Promise<void> {
   for (const { id } of await unfinishedIn(engine, tracker)) {
-    const { items } = await journalOf(engine.db, id)
-    for (const folder of new Set(items.map(({ path }) => dirname(absoluteOf(tracker.root, path))))) {
+    for (const folder of await foldersOf(engine, tracker, id)) {
       try {
-        if (canonical(folder) !== folder) continue
         for (const name of listNames(toDisk(folder)))
           if (isTemporaryOf(id, name)) fs.unlinkSync(toDisk(join(folder, name)))
       } catch {
-        // The folder is gone or closed, and the plan will say so of its paths.
+        // The folder is closed, and the plan will say so of its paths.
       }
     }
   }
+}
+
+/** What a killed write changed looks finished, but a power cut could still take it back after the record says done. */
+export async function syncFoldersOf(engine: Engine, tracker: Tracker, restore: string): Promise<void> {
+  await pLimit(SYNCS_AT_ONCE).map(await foldersOf(engine, tracker, restore), (folder) =>
+    syncFolder(toDisk(folder)).catch((error: unknown) => {
+      if (!isMissing(error) && errorCode(error) !== 'EACCES') throw error
+    }),
+  )
 }
 
 /** Only the journal's own paths move. Their folders are in it too, since a restore may have left one opened. */

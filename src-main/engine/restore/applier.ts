@@ -87,6 +87,14 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
     if (item) await attempt(item, () => writer.setFolderMode(path, (item.target as FolderState).mode), false)
     else tryTo(() => writer.setFolderMode(path, opened.get(path) as number))
   }
+  // Permissions last only once the folder itself is synced.
+  const settled = [...opened.keys()].filter((path) => !removed.has(path))
+  await limit.map(new Set([...settled, ...targets.keys()]), (path) =>
+    syncFolder(toDisk(absoluteOf(options.root, path))).catch((error: unknown) => {
+      if (targets.has(path) && !failed.has(path) && errorCode(error) !== 'EACCES')
+        failed.set(path, failureOf(path, error))
+    }),
+  )
 
   const succeeded = items.filter(({ path }) => !failed.has(path))
   return {

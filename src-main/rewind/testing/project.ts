@@ -22,7 +22,7 @@ export const COMMIT = 'git init -q .; git add -A; git commit -qm start'
 const noDsh = { attached: () => [], send: () => Promise.reject(new Error('no DSH is attached')) }
 
 /** A real folder and a real store, with the built workers. The caller closes it. */
-export async function createProject(settings: Partial<Settings> = {}) {
+export async function createProject(settings: Partial<Settings> = {}, dsh = noDsh) {
   const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'turnback-test-')))
   const [root, outside, dataFolder, dshHome] = ['项目 root', 'outside', 'data', 'dsh'].map((name) =>
     join(scratch, name),
@@ -36,7 +36,7 @@ export async function createProject(settings: Partial<Settings> = {}) {
       workerFolder: new URL('../../../out/main/', import.meta.url),
       settings: () => settingsSchema.parse(settings),
       dshHomes: () => [dshHome],
-      dsh: noDsh,
+      dsh,
       emit: (event) => events.push(event),
       onError: (error) => errors.push(error),
     })
@@ -114,8 +114,8 @@ export async function createProject(settings: Partial<Settings> = {}) {
 export type Project = Awaited<ReturnType<typeof createProject>>
 
 /** A project that lasts for the current test, set up by a shell script. */
-export async function projectWith(script = '', settings: Partial<Settings> = {}): Promise<Project> {
-  const project = await createProject(settings)
+export async function projectWith(script = '', settings: Partial<Settings> = {}, dsh = noDsh): Promise<Project> {
+  const project = await createProject(settings, dsh)
   onTestFinished(() => project.close())
   project.sh(script)
   return project
