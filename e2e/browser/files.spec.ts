@@ -215,3 +215,20 @@ test('names, contents and prompts that hold scripts stay text', async ({ page, a
   await expect(page.locator('img[src=x]')).toHaveCount(0)
   expect(await page.evaluate(() => 'ran' in window)).toBe(false)
 })
+
+test('the desktop window shows a file in its folder, and a narrow pane keeps its name readable', async ({
+  page,
+  app,
+  project,
+}) => {
+  await page.addInitScript(() => {
+    Object.assign(window, { turnback: { reveal: async (shown) => Boolean(Object.assign(window, { shown })) } })
+  })
+  await page.setViewportSize({ width: 900, height: 700 })
+  await project.turn('Edit', { 'src/discounts.js': 'x\n' })
+  await openTurn(page, app, 'Edit')
+  const view = page.getByRole('region', { name: 'Changes to src/discounts.js' })
+  await button(view, 'Show in folder').click()
+  expect(await page.evaluate('shown')).toBe(join(project.folder, 'src/discounts.js'))
+  expect(await view.getByText('discounts.js').evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0)
+})

@@ -6,6 +6,7 @@ import { ancestorsOf, isOutside } from '../../src-main/contract/paths.ts'
 import { useRoute } from '../api/queries.ts'
 import { DiffView } from '../diff/diff-view.tsx'
 import { FileHistory, HistoryButton } from '../files/file-history.tsx'
+import { RevealPath } from '../files/reveal-path.tsx'
 import { openPlan } from '../rewind/flow.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
@@ -113,6 +114,7 @@ function ChangeList({ workspace, span, live, changes, change, onSelect }: Change
         actions={
           <>
             {!isFolder(change) && <HistoryButton returning={history} onChange={setHistory} />}
+            {change.after.kind !== 'absent' && <RevealPath workspace={workspace} path={change.path} />}
             {folders.length > 0 && (
               <Menu trigger={<IconButton icon={FolderUp} label={t.restoreAFolder} />}>
                 {folders.map((folder) => (

@@ -65,8 +65,8 @@ function Frame({ label, state, actions, ...content }: FrameProps): ReactNode {
   const name = nameOf(path)
   return (
     <section ref={root} aria-label={label} className="flex size-full min-h-0 min-w-0 flex-1 flex-col bg-canvas">
-      <div className="flex h-10 shrink-0 items-center gap-2 border-b px-3">
-        <h2 title={path} className="flex min-w-0 flex-1">
+      <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end gap-x-2 border-b px-3 py-1">
+        <h2 title={path} className="flex min-w-0 grow basis-36">
           <span className="truncate text-muted">{path.slice(0, path.length - name.length)}</span>
           <span className="max-w-full shrink-0 truncate font-semibold">{name}</span>
         </h2>

@@ -16,6 +16,7 @@ import { VirtualList } from '../ui/virtual-list.tsx'
 import { movePlace, usePlace } from './browsing.ts'
 import { FileHistory, HistoryButton } from './file-history.tsx'
 import { upToNow } from './queries.ts'
+import { RevealPath } from './reveal-path.tsx'
 import { useStrings } from './strings.ts'
 import { TreeRowView } from './tree-row.tsx'
 import { treeRows, type TreeRow } from './tree-rows.ts'
@@ -106,6 +107,7 @@ export function FileBrowser(props: { readonly workspace: string; readonly snapsh
           actions={
             <>
               {kind === 'file' && <HistoryButton returning={history} onChange={setHistory} />}
+              {row.now.kind !== 'absent' && <RevealPath workspace={workspace} path={row.path} />}
               {isPresent(row.state) && (
                 <Button variant="quiet" icon={Undo2} className="text-xs" onClick={restore}>
                   {(row.now.kind === 'absent' ? t.bringBack : t.restore)[kind]}
