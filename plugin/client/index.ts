@@ -28,7 +28,7 @@ function attach(dsh: DshPage): void {
     return () => watching.abort()
   })
   dsh.addOverlay((props) => createElement(RewindDialog, { ...props, host, flow }))
-  dsh.addSettingsSection((props) => createElement(SettingsSection, { ...props, host }))
+  dsh.addSettingsSection((props) => createElement(SettingsSection, { ...props, host, flow }))
   dsh.addToEveryTurn((props) => createElement(TurnRow, { ...props, host, flow }))
 }
 

@@ -1,11 +1,14 @@
 import { useEffect, useRef } from 'react'
 import type { ReactElement } from 'react'
+import type { Plan } from '../../src-main/contract/plan.ts'
 import { useCell } from './cell.ts'
 import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
 import { describeProblem, Notice } from './notice.tsx'
 import { FailedList, PlanView } from './plan-view.tsx'
+import { isRecovery } from './rewind-flow.ts'
 import type { RewindFlow, RewindState } from './rewind-flow.ts'
+import type { Key, Translate } from './strings.ts'
 import { describeGap } from './turn-row.tsx'
 
 interface Props extends SlotProps {
@@ -17,8 +20,36 @@ interface OpenProps extends Props {
   readonly state: RewindState
 }
 
+function titleOf(t: Translate, state: RewindState): string {
+  const { target } = state
+  if (!isRecovery(target)) return t(state.stage === 'done' ? 'done.title' : 'rewind.title', { turn: target.turn })
+  if (state.stage !== 'done') return t(`recover.${target.action}.title`)
+  return t(`recover.${target.action}.${state.result.failed.length > 0 ? 'partly' : 'done'}`)
+}
+
+function scopeOf({ target }: RewindState, { snapshot, canBranch }: Plan): Key {
+  if (isRecovery(target)) return canBranch ? 'recover.branch.scope' : `recover.${target.action}.scope`
+  if (snapshot === null) return canBranch ? 'scope.conversation' : 'scope.nothing'
+  return canBranch ? 'scope.both' : 'scope.files'
+}
+
+function actionOf({ target, stage }: RewindState, plan: Plan | undefined): Key {
+  if (isRecovery(target)) return stage === 'applying' ? 'recover.applying' : `recover.${target.action}`
+  if (stage === 'applying') return 'rewind.applying'
+  return plan?.snapshot === null ? 'rewind.conversation' : plan?.canBranch === false ? 'rewind.files' : 'rewind'
+}
+
+function Gap({
+  t,
+  host,
+  session,
+  turn,
+}: SlotProps & { host: Host; session: string; turn: number }): ReactElement | null {
+  const gap = describeGap(t, useCell(host.protection(session))?.[turn])
+  return gap ? <Notice>{gap}</Notice> : null
+}
+
 function Body({ t, host, flow, state }: OpenProps): ReactElement {
-  const gap = describeGap(t, useCell(host.protection(state.session))?.[state.turn])
   if (state.stage === 'planning') return <output className="tb-text">{t('rewind.planning')}</output>
   if (state.stage === 'refused') return <Notice>{describeProblem(t, state.problem)}</Notice>
   if (state.stage === 'done') {
@@ -31,9 +62,8 @@ function Body({ t, host, flow, state }: OpenProps): ReactElement {
       </>
     )
   }
-  const { plan, problem } = state
-  const hasFiles = plan.snapshot !== null
-  const scope = hasFiles ? (plan.canBranch ? 'both' : 'files') : plan.canBranch ? 'conversation' : 'nothing'
+  const { target, plan, problem } = state
+  const hasPlan = plan.snapshot !== null || isRecovery(target)
   return (
     <>
       {plan.turn?.prompt && (
@@ -42,9 +72,9 @@ function Body({ t, host, flow, state }: OpenProps): ReactElement {
         </blockquote>
       )}
       {problem && <Notice>{describeProblem(t, problem)}</Notice>}
-      {gap && <Notice>{gap}</Notice>}
-      {hasFiles && <PlanView t={t} preview={state} onFlip={(path) => flow.flip(path)} />}
-      <p className="tb-text">{t(`scope.${scope}`)}</p>
+      {!isRecovery(target) && <Gap t={t} host={host} {...target} />}
+      {hasPlan && <PlanView t={t} preview={state} onFlip={(path) => flow.flip(path)} />}
+      <p className="tb-text">{t(scopeOf(state, plan))}</p>
     </>
   )
 }
@@ -52,22 +82,22 @@ function Body({ t, host, flow, state }: OpenProps): ReactElement {
 function MainAction({ t, flow, state }: OpenProps): ReactElement | null {
   if (state.stage === 'done') return null
   if (state.stage === 'refused') {
+    if (state.problem.code === 'nothing-to-recover') return null
     return (
-      <button type="button" className="tb-button tb-primary" onClick={() => void flow.preview(state)}>
+      <button type="button" className="tb-button tb-primary" onClick={() => void flow.preview(state.target)}>
         {t('retry')}
       </button>
     )
   }
   const plan = state.stage === 'planning' ? undefined : state.plan
-  const label = plan?.snapshot === null ? 'rewind.conversation' : plan?.canBranch === false ? 'rewind.files' : 'rewind'
   return (
     <button
       type="button"
       className="tb-button tb-primary"
-      disabled={state.stage !== 'preview' || (state.plan.snapshot === null && !state.plan.canBranch)}
+      disabled={state.stage !== 'preview' || scopeOf(state, state.plan) === 'scope.nothing'}
       onClick={() => void flow.confirm()}
     >
-      {t(state.stage === 'applying' ? 'rewind.applying' : label)}
+      {t(actionOf(state, plan))}
     </button>
   )
 }
@@ -85,9 +115,12 @@ function OpenDialog(props: OpenProps): ReactElement {
       className="tb-dialog"
       aria-labelledby="tb-title"
       onCancel={(event) => state.stage === 'applying' && event.preventDefault()}
-      onClose={() => flow.close()}
+      // DSH's settings, which may lie beneath, close on any Escape that reaches the document.
+      onKeyDown={(event) => event.key === 'Escape' && event.stopPropagation()}
+      // The event comes a frame late, when the dialog may be open again for another plan.
+      onClose={(event) => event.currentTarget.open || flow.close()}
     >
-      <h2 id="tb-title">{t(state.stage === 'done' ? 'done.title' : 'rewind.title', { turn: state.turn })}</h2>
+      <h2 id="tb-title">{titleOf(t, state)}</h2>
       <div className="tb-body">
         <Body {...props} />
       </div>

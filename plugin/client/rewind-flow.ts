@@ -1,14 +1,18 @@
 import { isOutside } from '../../src-main/contract/paths.ts'
 import type { Plan, RestoreResult, Selection } from '../../src-main/contract/plan.ts'
-import type { Problem } from '../host/page-contract.ts'
+import type { Problem, Recovery } from '../host/page-contract.ts'
 import { cell } from './cell.ts'
 import type { DshPage } from './dsh.ts'
 import type { Host } from './host.ts'
 
-export interface RewindTarget {
+interface TurnTarget {
   readonly session: string
   readonly turn: number
 }
+
+export type Target = TurnTarget | Recovery
+
+export const isRecovery = (target: Target): target is Recovery => 'restore' in target
 
 export interface Preview {
   readonly stage: 'preview' | 'applying'
@@ -19,14 +23,13 @@ export interface Preview {
   readonly problem?: Problem
 }
 
-export type RewindState = RewindTarget &
-  (
-    | { readonly stage: 'planning' }
-    | { readonly stage: 'refused'; readonly problem: Problem }
-    | Preview
-    /** Shown only when there is something to read: a path that failed, or a branch that did not open. */
-    | { readonly stage: 'done'; readonly result: RestoreResult; readonly opened: boolean }
-  )
+export type RewindState = { readonly target: Target } & (
+  | { readonly stage: 'planning' }
+  | { readonly stage: 'refused'; readonly problem: Problem }
+  | Preview
+  /** A rewind shows it only if a path failed or its branch did not open. A recovery always does. */
+  | { readonly stage: 'done'; readonly result: RestoreResult; readonly opened: boolean }
+)
 
 /** A path in the workspace is ticked to begin with, and one outside it is not. */
 export function selectionOf({ flipped }: Pick<Preview, 'flipped'>): Required<Selection> {
@@ -34,7 +37,7 @@ export function selectionOf({ flipped }: Pick<Preview, 'flipped'>): Required<Sel
   return { exclude: paths.filter((path) => !isOutside(path)), outside: paths.filter(isOutside) }
 }
 
-/** One rewind, from the click to the open branch. */
+/** One rewind, or the recovery of an interrupted restore, from the click to the open session. */
 export class RewindFlow {
   readonly state = cell<RewindState | null>(null)
   readonly #host: Host
@@ -45,15 +48,15 @@ export class RewindFlow {
     this.#dsh = dsh
   }
 
-  async preview({ session, turn }: RewindTarget, earlier?: Pick<Preview, 'flipped' | 'problem'>): Promise<void> {
-    const planning = { session, turn, stage: 'planning' } as const
+  async preview(target: Target, earlier?: Pick<Preview, 'flipped' | 'problem'>): Promise<void> {
+    const planning = { target, stage: 'planning' } as const
     this.state.set(planning)
-    const reply = await this.#host.call('plan', { session, turn })
+    const reply = await (isRecovery(target) ? this.#host.call('recover', target) : this.#host.call('plan', target))
     if (this.state.get() !== planning) return
     this.state.set(
       reply.ok
-        ? { session, turn, stage: 'preview', plan: reply.value, flipped: new Set(), ...earlier }
-        : { session, turn, stage: 'refused', problem: reply.refusal },
+        ? { target, stage: 'preview', plan: reply.value, flipped: new Set(), ...earlier }
+        : { target, stage: 'refused', problem: reply.refusal },
     )
   }
 
@@ -68,7 +71,7 @@ export class RewindFlow {
   async confirm(): Promise<void> {
     const state = this.state.get()
     if (state?.stage !== 'preview') return
-    const { session, turn, plan, flipped } = state
+    const { target, plan, flipped } = state
     this.state.set({ ...state, stage: 'applying', problem: undefined })
     const indexes = (outside: boolean): number[] =>
       plan.items.flatMap(({ path }, index) => (flipped.has(path) && isOutside(path) === outside ? [index] : []))
@@ -77,15 +80,27 @@ export class RewindFlow {
       const problem = reply.refusal
       // The rewind may have happened. Confirming the same plan again fetches its result and writes nothing twice.
       if (problem.code === 'dsh-unreachable') return this.state.set({ ...state, problem })
-      return this.preview(state, { flipped, problem })
+      return this.preview(problem.code === 'cut-short' ? await this.#remainderOf(target) : target, { flipped, problem })
     }
     const result = reply.value
     let opened = true
     if (result.open) await this.#dsh.open(result.open).catch(() => (opened = false))
-    this.state.set(opened && result.failed.length === 0 ? null : { session, turn, stage: 'done', result, opened })
+    const speaksForItself = opened && result.failed.length === 0 && !isRecovery(target)
+    this.state.set(speaksForItself ? null : { target, stage: 'done', result, opened })
   }
 
   close(): void {
     if (this.state.get()?.stage !== 'applying') this.state.set(null)
+  }
+
+  /** A rewind that got under way is finished, since starting it again would make a second branch. */
+  async #remainderOf(target: Target): Promise<Target> {
+    if (isRecovery(target)) return target
+    await this.#host.call('connect', {})
+    const reply = await this.#host.call('interrupted', {})
+    const begun = (reply.ok ? reply.value : []).find(
+      ({ rewound }) => rewound?.session === target.session && rewound.turn === target.turn,
+    )
+    return begun ? { restore: begun.id, action: 'finish' } : target
   }
 }

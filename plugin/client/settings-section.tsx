@@ -4,9 +4,16 @@ import type { PageReply } from '../host/page-contract.ts'
 import { useCell } from './cell.ts'
 import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
+import { InterruptedList } from './interrupted-list.tsx'
 import { describeProblem, Notice } from './notice.tsx'
+import type { RewindFlow } from './rewind-flow.ts'
 
-export function SettingsSection({ t, host }: SlotProps & { readonly host: Host }): ReactElement {
+interface Props extends SlotProps {
+  readonly host: Host
+  readonly flow: RewindFlow
+}
+
+export function SettingsSection({ t, host, flow }: Props): ReactElement {
   const link = useCell(host.link)
   const [code, setCode] = useState('')
   const [isBusy, setBusy] = useState(false)
@@ -46,6 +53,7 @@ export function SettingsSection({ t, host }: SlotProps & { readonly host: Host }
           )}
         </div>
       </section>
+      <InterruptedList t={t} host={host} flow={flow} />
       <form
         onSubmit={(event) => {
           event.preventDefault()

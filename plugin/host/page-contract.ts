@@ -2,6 +2,7 @@
 import type { Gap } from '../../src-main/contract/history.ts'
 import type { Plan, RestoreResult } from '../../src-main/contract/plan.ts'
 import type { RefusalCode } from '../../src-main/contract/refusal.ts'
+import type { Interrupted } from '../../src-main/contract/storage.ts'
 
 export const CHANNEL = '/turnback'
 
@@ -39,6 +40,12 @@ export interface Opening {
   readonly prompt: string
 }
 
+export interface Recovery {
+  /** The id of an interrupted restore. */
+  readonly restore: string
+  readonly action: 'finish' | 'rollback'
+}
+
 export interface PageCalls {
   /** With `after`, a long poll: it answers once the revision is another one. */
   watch: { input: { after?: string }; output: HostState }
@@ -46,6 +53,9 @@ export interface PageCalls {
   /** By turn number, inherited turns included. Null for a subagent, whose work belongs to its parent's turns. */
   protection: { input: { session: string }; output: Readonly<Record<number, Protection>> | null }
   plan: { input: { session: string; turn: number }; output: Plan }
+  /** In every workspace, newest first. It does not start the app. */
+  interrupted: { input: object; output: readonly Interrupted[] }
+  recover: { input: Recovery; output: Plan }
   /** `unticked` holds indexes into the plan's items. A path outside the workspace needs its index in `outside`. */
   apply: { input: { plan: string; unticked: number[]; outside: number[] }; output: RestoreResult }
   /** `shown` is false when Turnback has no window open. */
