@@ -72,6 +72,7 @@ export const zh: Dictionary = {
   'unknown.ignored-large': '被 git 忽略且超过 1 MiB',
   'unknown.bad-ignore-file': '其忽略文件不是可读的 UTF-8 文本',
   'unknown.unreadable': '无法读取',
+  'unknown.locked': '被其他程序锁定',
   'unknown.special': '不是普通文件',
   'unknown.changing': '一直在变化',
   'unknown.outside': '工作区之外',

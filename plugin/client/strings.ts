@@ -75,6 +75,7 @@ export const en = {
   'unknown.ignored-large': 'git-ignored and over 1 MiB',
   'unknown.bad-ignore-file': 'its ignore file is not readable UTF-8',
   'unknown.unreadable': 'unreadable',
+  'unknown.locked': 'locked by another program',
   'unknown.special': 'not a regular file',
   'unknown.changing': 'it kept changing',
   'unknown.outside': 'outside the workspace',

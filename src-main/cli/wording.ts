@@ -9,6 +9,7 @@ const UNKNOWN: Readonly<Record<UnknownReason, string>> = {
   'too-large': 'over the size limit',
   'ignored-large': 'git-ignored and over 1 MiB',
   unreadable: 'unreadable',
+  locked: 'locked by another program',
   'bad-ignore-file': 'its ignore file is not readable UTF-8',
   special: 'a pipe, socket or device',
   changing: 'changed every time it was read',

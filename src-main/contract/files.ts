@@ -10,6 +10,8 @@ export type UnknownReason =
   /** Git-ignored and over 1 MiB. */
   | 'ignored-large'
   | 'unreadable'
+  /** Another program kept it from being read. */
+  | 'locked'
   /** In a folder whose own ignore file cannot be read as UTF-8. */
   | 'bad-ignore-file'
   /** A pipe, socket or device. */

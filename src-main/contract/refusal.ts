@@ -25,6 +25,7 @@ export type RefusalCode =
   | 'too-many-files'
   | 'late'
   | 'disk-full'
+  | 'store-unwritable'
   // Plans
   | 'turn-unprotected'
   | 'plan-expired'

@@ -4,6 +4,7 @@ import type { Settings } from '../contract/settings.ts'
 import { Differ } from './diff/differ.ts'
 import { canonical } from './disk/disk.ts'
 import type { Database } from './store/database.ts'
+import { nameWriteFault } from './store/room.ts'
 import { openStore, type Store } from './store/store.ts'
 import { Workers } from './workers/workers.ts'
 import { WorkQueue } from './workspace/work-queue.ts'
@@ -38,7 +39,9 @@ export async function openEngine({
   dshHomes,
   emit,
 }: EngineOptions): Promise<Engine> {
-  const store = await openStore(storeFolder)
+  const store = await openStore(storeFolder).catch((error: unknown) =>
+    Promise.reject(nameWriteFault(error, storeFolder)),
+  )
   const workers = new Workers(new URL('worker.js', workerFolder))
   const workspaces = new Workspaces(
     {

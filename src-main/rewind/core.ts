@@ -1,10 +1,9 @@
 import type { SessionPoints } from '../contract/dsh.ts'
 import type { Turn } from '../contract/history.ts'
 import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
-import { isDiskFull } from '../engine/disk/disk.ts'
 import { type Engine, type EngineOptions, openEngine } from '../engine/engine.ts'
+import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
-import { diskFull } from '../engine/workspace/tracker.ts'
 import { historyHandlers } from '../history/handlers.ts'
 import { listRestores, publicRestore } from '../history/restores.ts'
 import { getSession } from '../history/sessions.ts'
@@ -99,7 +98,7 @@ function namingStoreFaults({ store }: Engine, handlers: Handlers<CoreRouteName>)
     name,
     (input: never): Promise<unknown> =>
       handler(input).catch((error: unknown) => {
-        throw isDiskFull(error) ? diskFull(store) : isIndexDamage(error) ? damagedIndex(store.folder) : error
+        throw isIndexDamage(error) ? damagedIndex(store.folder) : nameWriteFault(error, store.folder)
       }),
   ])
   return Object.fromEntries(named) as Handlers<CoreRouteName>

@@ -25,6 +25,7 @@ const ZH: Record<RefusalCode, string> = {
   'too-many-files': '文件过多，请排除部分文件夹。',
   late: '快照未能及时完成。',
   'disk-full': '磁盘已满，请先释放空间。',
+  'store-unwritable': '无法写入数据文件夹，请检查其所有者和权限。',
   'turn-unprotected': '该轮次没有快照，无法恢复文件。',
   'plan-expired': '预览已过期，请重新预览。',
   'plan-stale': '预览之后文件又有改动，请重新预览。',

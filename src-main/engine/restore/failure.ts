@@ -1,5 +1,6 @@
 import type { FailedPath, FailureReason } from '../../contract/plan.ts'
 import { errorCode } from '../disk/disk.ts'
+import { isLocked, isLockedOrDenied } from '../disk/locks.ts'
 import { isContentDamage } from '../store/content.ts'
 
 const MESSAGES: Record<Exclude<FailureReason, 'io' | 'no-rescue'>, string> = {
@@ -18,8 +19,6 @@ const REASONS: Record<string, keyof typeof MESSAGES> = {
   EACCES: 'permission',
   EPERM: 'permission',
   EROFS: 'permission',
-  EBUSY: 'locked',
-  ETXTBSY: 'locked',
   ENOSPC: 'disk-full',
   EDQUOT: 'disk-full',
   ENOENT: 'vanished',
@@ -35,15 +34,21 @@ const REASONS: Record<string, keyof typeof MESSAGES> = {
 export class PathFailure extends Error {
   readonly reason: keyof typeof MESSAGES
 
-  constructor(reason: keyof typeof MESSAGES) {
-    super(MESSAGES[reason])
+  constructor(reason: keyof typeof MESSAGES, message = MESSAGES[reason]) {
+    super(message)
     this.reason = reason
   }
 }
 
 export function failureOf(path: string, error: unknown): FailedPath {
-  const reason =
-    error instanceof PathFailure ? error.reason : isContentDamage(error) ? 'damaged' : REASONS[errorCode(error) ?? '']
+  if (error instanceof PathFailure) return { path, reason: error.reason, message: error.message }
+  if (isLockedOrDenied(error))
+    return {
+      path,
+      reason: 'permission',
+      message: 'Another program has it open, or permission to change it was denied.',
+    }
+  const reason = isContentDamage(error) ? 'damaged' : isLocked(error) ? 'locked' : REASONS[errorCode(error) ?? '']
   if (reason) return { path, reason, message: MESSAGES[reason] }
   return { path, reason: 'io', message: `The system reported ${errorCode(error) ?? String(error)}.` }
 }

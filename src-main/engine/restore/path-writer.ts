@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { FileState, LinkState } from '../../contract/files.ts'
 import { ancestorsOf, isOutside, parentOf } from '../../contract/paths.ts'
 import {
@@ -7,6 +8,8 @@ import {
   canonical,
   type DiskPath,
   fs,
+  isWindows,
+  listNames,
   locate,
   lstat,
   permissionsOf,
@@ -15,14 +18,21 @@ import {
   type Stats,
   toDisk,
 } from '../disk/disk.ts'
+import { isLocked, isLockedOrDenied, LOCK_PAUSES_MS } from '../disk/locks.ts'
 import { matchesStamp, stampOf } from '../disk/stamp.ts'
+import { isSpellable, makeLink, renameOver } from '../disk/windows.ts'
 import type { ContentReader } from '../store/content.ts'
 import type { ReadFile } from '../workers/read-files.ts'
 import { temporaryName } from '../workspace/exclusions.ts'
+import { ABSENT } from '../workspace/states.ts'
 import { PathFailure } from './failure.ts'
 import type { SecuredItem } from './rescue.ts'
 
 const OWNER_ALL = 0o700
+/** After this many locks that outlasted the wait, the other paths get one try each. */
+const MAX_LASTING_LOCKS = 5
+const NO_LINK_PRIVILEGE = 'Windows makes this link only in Developer Mode or for an administrator.'
+const OTHER_SPELLING = 'This disk takes another name in its folder for the same one, so restore the whole folder.'
 
 export type Expected = Pick<SecuredItem, 'path' | 'now' | 'read'>
 
@@ -35,6 +45,7 @@ export class PathWriter {
   readonly #content: ContentReader
   readonly #restore: string
   #temporaries = 0
+  #lastingLocks = 0
 
   constructor(root: string, content: ContentReader, restore: string) {
     this.#root = root
@@ -47,15 +58,13 @@ export class PathWriter {
     if (!lstat(toDisk(this.#root)) && canonical(this.#root) === this.#root) fs.mkdirSync(toDisk(this.#root))
   }
 
-  removeFile(expected: Expected): void {
-    this.#check(expected)
-    fs.unlinkSync(locate(this.#root, expected.path))
+  removeFile(expected: Expected): Promise<void> {
+    return this.#change(expected, (place) => fs.unlinkSync(place))
   }
 
   /** Fails unless it is empty. */
-  removeFolder(expected: Expected): void {
-    this.#check(expected)
-    fs.rmdirSync(locate(this.#root, expected.path))
+  removeFolder(expected: Expected): Promise<void> {
+    return this.#change(expected, (place) => fs.rmdirSync(place))
   }
 
   /** Private until its content is in place and `setFolderMode` has run. */
@@ -88,14 +97,40 @@ export class PathWriter {
     try {
       if (target.kind === 'file') await this.#writeFile(temporary, target, owner)
       else {
-        fs.symlinkSync(toDisk(target.target), temporary)
+        if (!makeLink(target.target, temporary)) throw new PathFailure('permission', NO_LINK_PRIVILEGE)
         this.#handOver(temporary, owner)
       }
-      this.#check(expected)
-      fs.renameSync(temporary, locate(this.#root, expected.path))
+      // To Windows a link to a folder is a folder, and a rename replaces neither one nor with one.
+      const goesFirst = isWindows && expected.now.kind !== 'absent' && [expected.now.kind, target.kind].includes('link')
+      if (goesFirst) await this.removeFile(expected)
+      await this.#change(goesFirst ? { path: expected.path, now: ABSENT } : expected, (place) =>
+        renameOver(temporary, place),
+      )
     } catch (error) {
-      if (lstat(temporary)) fs.unlinkSync(temporary)
+      if (lstat(temporary)) await this.#outwaitLock(() => fs.unlinkSync(temporary))
       throw error
+    }
+  }
+
+  /** Checks before every try, since whoever held the lock may have written. */
+  #change(expected: Expected, change: (place: DiskPath) => void): Promise<void> {
+    return this.#outwaitLock(() => {
+      this.#check(expected)
+      change(locate(this.#root, expected.path))
+    })
+  }
+
+  async #outwaitLock(attempt: () => void): Promise<void> {
+    for (let tries = 0; ; tries++) {
+      try {
+        return attempt()
+      } catch (error) {
+        if (!isLocked(error) && !isLockedOrDenied(error)) throw error
+        const pause = LOCK_PAUSES_MS[tries]
+        if (pause === undefined) this.#lastingLocks++
+        if (pause === undefined || this.#lastingLocks >= MAX_LASTING_LOCKS) throw error
+        await sleep(pause)
+      }
     }
   }
 
@@ -129,12 +164,16 @@ export class PathWriter {
       : (now.kind === 'folder' && stats.isDirectory()) ||
         (now.kind === 'link' && stats.isSymbolicLink() && readLink(place) === now.target) ||
         (now.kind === 'file' && stats.isFile() && read !== undefined && isAsRead(place, stats, read))
-    if (!matches) throw new PathFailure('changed')
+    if (matches) return
+    const absolute = absoluteOf(this.#root, path)
+    const isOtherSpelling = stats && !listNames(toDisk(dirname(absolute))).includes(basename(absolute))
+    throw isOtherSpelling ? new PathFailure('blocked', OTHER_SPELLING) : new PathFailure('changed')
   }
 
   #checkFolders(path: string): void {
     // The index is not trusted to lead only where it should.
-    if (path.split('/').some((name) => name === '..' || name === '.')) throw new PathFailure('bad-name')
+    if (!isSpellable(path) || path.split('/').some((name) => name === '..' || name === '.'))
+      throw new PathFailure('bad-name')
     const top = isOutside(path) ? dirname(absoluteOf(this.#root, path)) : this.#root
     const folders = isOutside(path) ? [] : ancestorsOf(path)
     if (canonical(top) !== top || folders.some((folder) => !lstat(locate(this.#root, folder))?.isDirectory()))

@@ -46,6 +46,7 @@ function causeOf(state: PathState): UnknownReason | undefined {
 
 function adviceOn(reason: UnknownReason): string {
   if (reason === 'changing') return 'stop what writes to it'
+  if (reason === 'locked') return 'close the program that has it locked'
   if (reason === 'bad-ignore-file') return 'save the ignore file above it as UTF-8'
   return reason === 'unreadable' ? 'see that it can be read' : 'remove it'
 }

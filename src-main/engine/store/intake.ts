@@ -1,6 +1,7 @@
 import type { Transaction } from './database.ts'
 import { type ChunkList, FrameBuilder } from './frame-builder.ts'
 import type { Frame } from './frame.ts'
+import { keepHeadroom } from './room.ts'
 import type { Store } from './store.ts'
 
 export type ObjectRow = readonly [
@@ -36,6 +37,7 @@ export class Intake {
   readonly #store: Store
   readonly #claimed = new Set<string>()
   #rows: ObjectRow[] = []
+  #bytes = 0
   readonly #lists: ChunkList[] = []
   /** Kept here because an error loses its code on the way through a worker. */
   failure: unknown
@@ -53,6 +55,7 @@ export class Intake {
   async add(frames: readonly Frame[], lists: readonly ChunkList[]): Promise<void> {
     try {
       for (const frame of frames) {
+        keepHeadroom(this.#store.folder, (this.#bytes += frame.bytes.length))
         const rows = await appendFrame(this.#store, frame)
         this.#rows.push(...rows)
       }

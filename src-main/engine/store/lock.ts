@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import sqlite3 from 'sqlite3'
+import { nameWriteFault } from './room.ts'
 
 export interface OwnerLock {
   release(): Promise<void>
@@ -13,7 +14,7 @@ export interface OwnerLock {
 export async function tryLock(dataFolder: string): Promise<OwnerLock | null> {
   const database = await new Promise<sqlite3.Database>((resolve, reject) => {
     const opened = new sqlite3.Database(join(dataFolder, 'owner.lock'), (error) =>
-      error ? reject(error) : resolve(opened),
+      error ? reject(nameWriteFault(error, dataFolder)) : resolve(opened),
     )
   })
   const release = promisify(database.close.bind(database))
@@ -24,6 +25,6 @@ export async function tryLock(dataFolder: string): Promise<OwnerLock | null> {
   } catch (error) {
     await release()
     if ((error as { code?: string }).code === 'SQLITE_BUSY') return null
-    throw error
+    throw nameWriteFault(error, dataFolder)
   }
 }

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type DiskPath, errorCode, fs, isMissing, locate, permissionsOf, READ_FLAGS } from '../disk/disk.ts'
+import { isLocked, LOCK_PAUSES_MS } from '../disk/locks.ts'
 import { isRacy, matchesStamp, type Stamp, stampOf } from '../disk/stamp.ts'
 import { FrameBuilder, type Sink } from '../store/frame-builder.ts'
 
@@ -6,6 +8,8 @@ export interface ReadJob {
   readonly path: string
   readonly size: number
   readonly limit: number
+  /** False for a file that the last scan found locked, so that a lasting lock does not slow every turn. */
+  readonly waitsForLock: boolean
 }
 
 export interface ReadFile {
@@ -15,7 +19,7 @@ export interface ReadFile {
   readonly racy: boolean
 }
 
-export type ReadResult = ReadFile | 'gone' | 'unreadable' | 'changing' | 'too-large'
+export type ReadResult = ReadFile | 'gone' | 'unreadable' | 'locked' | 'changing' | 'too-large'
 
 const ATTEMPTS = 3
 
@@ -25,13 +29,21 @@ class Unreadable extends Error {}
 /** Stores the content of files. The results are in the order of `jobs`. */
 export async function readFiles(root: string, jobs: readonly ReadJob[], sink: Sink): Promise<ReadResult[]> {
   const builder = new FrameBuilder(sink)
-  const results: ReadResult[] = []
-  for (const { path, limit } of jobs) {
+  const read = async ({ path, limit }: ReadJob): Promise<ReadResult> => {
     let result: ReadResult = 'changing'
     for (let attempt = 0; attempt < ATTEMPTS && result === 'changing'; attempt++) {
       result = await readFile(locate(root, path), limit, builder)
     }
-    results.push(result)
+    return result
+  }
+  const results: ReadResult[] = []
+  for (const job of jobs) results.push(await read(job))
+  // Locked files share each pause.
+  for (const pause of LOCK_PAUSES_MS) {
+    const locked = [...jobs.entries()].filter(([index, job]) => results[index] === 'locked' && job.waitsForLock)
+    if (locked.length === 0) break
+    await sleep(pause)
+    for (const [index, job] of locked) results[index] = await read(job)
   }
   await builder.flush()
   return results
@@ -43,6 +55,7 @@ async function readFile(file: DiskPath, limit: number, builder: FrameBuilder): P
   try {
     descriptor = fs.openSync(file, READ_FLAGS)
   } catch (error) {
+    if (isLocked(error)) return 'locked'
     return isMissing(error) ? 'gone' : errorCode(error) === 'ELOOP' ? 'changing' : 'unreadable'
   }
   try {
@@ -61,7 +74,7 @@ async function readFile(file: DiskPath, limit: number, builder: FrameBuilder): P
       return 'changing'
     return { hash, mode: permissionsOf(stats), stamp, racy: isRacy(stats, readAt) }
   } catch (error) {
-    if (error instanceof Unreadable) return 'unreadable'
+    if (error instanceof Unreadable) return isLocked(error.cause) ? 'locked' : 'unreadable'
     throw error
   } finally {
     fs.closeSync(descriptor)

@@ -74,7 +74,7 @@ export class Scanner {
       rules: coverage.exclusions.rules,
       gitHead: repository?.head() ?? null,
     }
-    return reads.map(({ path, size, limit }) => ({ path, size, limit }))
+    return reads.map(({ path, size, limit, waitsForLock }) => ({ path, size, limit, waitsForLock }))
   }
 
   finish(results: readonly ReadResult[]): ScanOutcome {

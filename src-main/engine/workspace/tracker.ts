@@ -1,19 +1,19 @@
 import { join } from 'node:path'
 import { Refused } from '../../contract/refusal.ts'
 import type { Settings } from '../../contract/settings.ts'
-import { isDiskFull, locate, lstat, workspacePathOf } from '../disk/disk.ts'
+import { locate, lstat, workspacePathOf } from '../disk/disk.ts'
 import { forgottenPaths } from '../store/forgotten.ts'
 import { Intake } from '../store/intake.ts'
 import { watchedPaths } from '../store/pre-images.ts'
+import { nameWriteFault } from '../store/room.ts'
 import { findScan, insertScan, sameRules, type Scan } from '../store/scans.ts'
 import type { Store } from '../store/store.ts'
 import { latestRowsJson, writeVersions } from '../store/versions.ts'
 import type { EngineWorker, Workers } from '../workers/workers.ts'
+import { MAX_PATHS, PathLimitMemory } from './path-limit.ts'
 import type { ScanOutcome, ScanRequest } from './scanner.ts'
 import type { WorkQueue } from './work-queue.ts'
 
-/** Memory grows by about 400 bytes for each path, and a walk by 4 µs. */
-export const MAX_PATHS = 1_000_000
 /** After this long unused, a workspace's worker and stat cache are let go. */
 const IDLE_MS = 30 * 60_000
 
@@ -45,6 +45,7 @@ export class Tracker {
   readonly id: number
   readonly root: string
   readonly #context: TrackerContext
+  readonly #overLimit: PathLimitMemory
   /** The id of the restore that is writing now, whose journal row is open but not interrupted. */
   restoreUnderWay: string | undefined
   #loaded: { worker: EngineWorker; latest: Scan | undefined } | undefined
@@ -54,6 +55,7 @@ export class Tracker {
     this.id = id
     this.root = root
     this.#context = context
+    this.#overLimit = new PathLimitMemory(root)
   }
 
   /** Runs `work` when no other work on this workspace does. Scans and restores belong inside it. */
@@ -78,12 +80,16 @@ export class Tracker {
 
   /** Stores what has changed. The result is durable with the next synced transaction. */
   async scan(options: ScanOptions = {}): Promise<ScanResult> {
+    const settings = this.#context.settings(this.root)
+    if (options.isQuick) this.#overLimit.refuseAgain(settings)
+    this.#overLimit.forget()
     try {
       return await this.#scan(options)
     } catch (error) {
+      if (error instanceof Refused && error.refusal.code === 'too-many-files') this.#overLimit.remember(error, settings)
       // The scanner may now be ahead of the index, so the next scan starts from the index again.
       await this.unload()
-      throw isDiskFull(error) ? diskFull(this.#context.store) : error
+      throw nameWriteFault(error, this.#context.store.folder)
     }
   }
 
@@ -170,6 +176,3 @@ export class Tracker {
     return { ...scan, ...found, readAt }
   }
 }
-
-export const diskFull = (store: Store): Refused =>
-  new Refused('disk-full', `The disk that holds ${store.folder} is full, so free some space or run \`turnback gc\`.`)

@@ -129,7 +129,12 @@ export class Walk {
     touched: ReadonlySet<string> | undefined,
   ): void {
     if (touched && rules.isScanned && folder.rulesKey === rules.key) {
-      for (const name of touched) this.#visit(folder, name, rules)
+      // After a rename of case alone, a disk that folds case still answers for the old name.
+      const present = new Set(touched.size > 0 ? listed : [])
+      for (const name of touched) {
+        if (present.has(name)) this.#visit(folder, name, rules)
+        else this.#gone(folder, name, rules)
+      }
       return
     }
     const names = rules.isScanned ? listed : this.#wantedIn(folder.path, listed, rules)
@@ -216,10 +221,12 @@ export class Walk {
         stamp = known.stamp
       } else {
         const { size, mtimeMs } = stats
+        const wasLocked = known?.state.kind === 'unknown' && known.state.reason === 'locked'
         this.reads.push({
           path,
           size,
           limit,
+          waitsForLock: !wasLocked || this.#reread.has(path),
           folder,
           name,
           verdict,
@@ -304,6 +311,7 @@ export class Walk {
     throw new Refused(
       'too-many-files',
       `${this.#root} holds more than ${this.#request.maxPaths.toLocaleString('en')} paths, so add ${advice} to its .turnbackignore.`,
+      largest === '' ? [] : [largest],
     )
   }
 }

@@ -1,0 +1,38 @@
+import type { Refused } from '../../contract/refusal.ts'
+import { locate, lstat } from '../disk/disk.ts'
+import { stampOf } from '../disk/stamp.ts'
+import { IGNORE_FILES } from './exclusions.ts'
+
+/** docs/limits.md has the time and memory that half as many take. */
+export const MAX_PATHS = 1_000_000
+const REMEMBERED_MS = 10 * 60_000
+
+/** Counting to the limit takes seconds, which a turn must not wait again while nothing was done about it. */
+export class PathLimitMemory {
+  readonly #root: string
+  #last: { readonly refused: Refused; readonly key: string; readonly until: number } | undefined
+
+  constructor(root: string) {
+    this.#root = root
+  }
+
+  remember(refused: Refused, settings: unknown): void {
+    this.#last = { refused, key: this.#keyOf(refused, settings), until: Date.now() + REMEMBERED_MS }
+  }
+
+  forget(): void {
+    this.#last = undefined
+  }
+
+  refuseAgain(settings: unknown): void {
+    const last = this.#last
+    if (last && Date.now() < last.until && last.key === this.#keyOf(last.refused, settings)) throw last.refused
+  }
+
+  #keyOf({ refusal }: Refused, settings: unknown): string {
+    const stats = ['', '.gitignore', ...IGNORE_FILES, ...(refusal.paths ?? [])].map((path) =>
+      lstat(locate(this.#root, path)),
+    )
+    return JSON.stringify([settings, stats.map((stat) => stat && stampOf(stat))])
+  }
+}
