@@ -40,9 +40,11 @@ export function controlApp(machine) {
     pid: () => link().pid,
     pair: () => succeeded(machine.turnback('pair')),
     /** Returns the address that signs one page in. */
-    serve() {
+    serve({ dyingAt } = {}) {
       rmSync(quitFile, { force: true })
-      return machine.turnback('serve', '--port', '0').printed(/http:\/\/\S+#code=[\w-]+/)
+      const args = ['serve', '--port', '0']
+      const running = dyingAt ? machine.turnbackDyingAt(dyingAt, ...args) : machine.turnback(...args)
+      return running.printed(/http:\/\/\S+#code=[\w-]+/)
     },
     /** Leaves what the desktop's Quit leaves. */
     quit() {

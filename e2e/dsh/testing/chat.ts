@@ -46,6 +46,7 @@ export function controlChat(machine, model, page) {
   const confirm = () => dialog.locator('.tb-primary').click()
 
   return {
+    boot,
     composer,
     dialog,
     row,

@@ -7,6 +7,7 @@ import { expect } from '@playwright/test'
 import { provideDsh } from '../../../scripts/provide-dsh.mjs'
 
 const CLI = resolve(import.meta.dirname, '../../../out/main/cli.js')
+const KILL_SWITCH = new URL('kill-switch.mjs', import.meta.url).href
 
 /** A user's machine in a temporary folder: a home, a project, DSH's home and Turnback's data. */
 export function createMachine(modelUrl) {
@@ -31,8 +32,12 @@ export function createMachine(modelUrl) {
   }
   const started = []
 
-  function start(command, args) {
-    const child = spawn(command, args, { cwd: project, env, stdio: ['ignore', 'pipe', 'pipe'] })
+  function start(command, args, extraEnv = {}) {
+    const child = spawn(command, args, {
+      cwd: project,
+      env: { ...env, ...extraEnv },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    })
     let output = ''
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data))
     const ended = once(child, 'close').then(([code]) => ({ code, output }))
@@ -59,6 +64,9 @@ export function createMachine(modelUrl) {
     dataFolder,
     dsh: (...args) => start(tools.node, [tools.dsh, ...args]),
     turnback: (...args) => start(process.execPath, [CLI, ...args]),
+    /** It gets a SIGKILL just before it would replace that file of the project. */
+    turnbackDyingAt: (path, ...args) =>
+      start(process.execPath, ['--import', KILL_SWITCH, CLI, ...args], { KILL_AT: join(project, path) }),
     /** Paths are relative to the project. */
     write(files) {
       for (const [path, content] of Object.entries(files)) {
