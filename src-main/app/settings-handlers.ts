@@ -2,7 +2,7 @@ import type { Refusal } from '../contract/refusal.ts'
 import type { Handlers } from '../contract/routes/index.ts'
 import type { settingsRoutes } from '../contract/routes/settings.ts'
 import { DEFAULT_SETTINGS, type SettingsView } from '../contract/settings.ts'
-import { changeSettings, readSettingsFile, settingsFileIn } from './settings.ts'
+import { changeSettings, readSettingsFile } from './settings.ts'
 import { assertCanMove, moveWanted, type PlacedStore } from './store-location.ts'
 
 export type SettingsRouteName = keyof typeof settingsRoutes
@@ -19,7 +19,6 @@ export function settingsHandlers(
     const { global, workspaces } = readSettingsFile(dataFolder)
     const movesTo = moveWanted(dataFolder, store.folder, global.dataFolder ?? null)
     return {
-      file: settingsFileIn(dataFolder),
       defaults: DEFAULT_SETTINGS,
       global,
       workspaces: Object.fromEntries([...workspaces].map(([folder, { overrides }]) => [folder, overrides])),

@@ -7,7 +7,7 @@ const MIB = 1024 * 1024
 
 const within = ({ min, max }: { readonly min: number; readonly max: number }): z.ZodInt => z.int().min(min).max(max)
 
-export const folderPath = path.regex(FOLDER_PATH, 'must be an absolute path, or start with ~/')
+const folderPath = path.regex(FOLDER_PATH, 'must be an absolute path, or start with ~/')
 
 const overridable = {
   /** Names of folders that are never stored, written or deleted. */
@@ -84,7 +84,6 @@ export interface StorePlace {
 }
 
 export interface SettingsView {
-  readonly file: string
   readonly defaults: Settings
   /** Only what the file sets. */
   readonly global: Partial<Settings>

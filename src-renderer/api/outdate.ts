@@ -16,7 +16,7 @@ function filtersFor(event: AppEvent): QueryFilters[] {
   switch (event.type) {
     case 'app':
       // A turn counts as running only while its DSH is attached.
-      return [{ queryKey: ['app/status'] }, { queryKey: ['timeline'] }]
+      return [{ queryKey: ['app/status'] }, { queryKey: ['settings/read'] }, { queryKey: ['timeline'] }]
     case 'workspaces':
       return [{ queryKey: ['workspaces/list'] }]
     case 'timeline':

@@ -9,6 +9,8 @@ import { Button } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Select } from '../ui/select.tsx'
 import { SampleButton } from '../workspaces/sample-button.tsx'
+import { ProtectionSection } from './protection-section.tsx'
+import { Section } from './section.tsx'
 import { useStrings } from './strings.ts'
 
 export function SettingsPage(): ReactNode {
@@ -29,6 +31,7 @@ export function SettingsPage(): ReactNode {
           <PairPanel />
           {status && <PairingList status={status} />}
         </Section>
+        <ProtectionSection />
         <Section title={t.appearance}>
           <Line label={t.language}>
             <Select<LanguageChoice>
@@ -52,15 +55,6 @@ export function SettingsPage(): ReactNode {
         </Section>
       </div>
     </div>
-  )
-}
-
-function Section({ title, children }: { readonly title: string; readonly children: ReactNode }): ReactNode {
-  return (
-    <section className="flex flex-col gap-3 rounded-xl border bg-canvas p-5">
-      <h2 className="text-base font-semibold">{title}</h2>
-      {children}
-    </section>
   )
 }
 
