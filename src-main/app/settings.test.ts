@@ -115,3 +115,16 @@ it('tells DSH of a new turnWaitMs, from the window and from the file', async () 
   fs.writeFileSync(box.file, '{"turnWaitMs": 900}')
   await expect.poll(() => box.pairingFile(), { timeout: 20_000 }).toMatchObject({ token, turnWaitMs: 900 })
 })
+
+it('excludes the same names whatever the line ends and the form of an accent', async () => {
+  const [composed, decomposed] = ['\u00E9', 'e\u0301']
+  const box = withSettings(JSON.stringify({ excludes: [`a${composed}`, `b${decomposed}`] }))
+  const folders = [`a${decomposed}`, `b${composed}`, `c${decomposed}`, `d${composed}`, 'e', 'f']
+  box.write({
+    ...Object.fromEntries(folders.map((folder) => [`${folder}/secret`, 'x'])),
+    '.turnbackignore': `\uFEFFc${composed}/\r\n\r\nd${decomposed}\r\n`,
+    '.filesnapignore': 'e\rf\r',
+  })
+  await box.json(['snap'])
+  expect((await box.json(['status'])).excluded).toEqual(folders)
+})

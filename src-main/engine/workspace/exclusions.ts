@@ -26,7 +26,7 @@ export const matcherOf = (text: string): Ignore => ignore({ ignorecase: foldsCas
 export const below = (folder: string, path: string, isFolder: boolean): string =>
   (folder === '' ? path : path.slice(folder.length + 1)) + (isFolder ? '/' : '')
 
-/** Decides what the user's rules keep out. */
+/** Decides what the user's rules keep out. An accent matches whether it is one character with its letter or two. */
 export class Exclusions {
   readonly #texts: Map<string, string>
   readonly #folderNames: ReadonlySet<string>
@@ -38,8 +38,14 @@ export class Exclusions {
   constructor({ ignoreFiles, excludes, excludeExtensions, forgotten }: Rules) {
     this.#forgotten = new Set(forgotten)
     this.#texts = new Map(Object.entries(ignoreFiles))
-    this.#folderNames = new Set(excludes)
-    this.#endings = excludeExtensions.map((ending) => `.${ending.replace(/^\*?\./, '').toLowerCase()}`)
+    this.#folderNames = new Set(excludes.map((name) => name.normalize()))
+    this.#endings = excludeExtensions.map(
+      (ending) =>
+        `.${ending
+          .replace(/^\*?\./, '')
+          .toLowerCase()
+          .normalize()}`,
+    )
     this.#settings = { excludes, excludeExtensions, forgotten }
   }
 
@@ -61,7 +67,7 @@ export class Exclusions {
 
   /** For a path whose parent is not excluded. */
   matches(path: string, isFolder: boolean): boolean {
-    const name = nameOf(path)
+    const name = nameOf(path).normalize()
     if (isOutside(path) ? isWithin(path, this.#forgotten) : this.#forgotten.size > 0 && this.#forgotten.has(path))
       return true
     // Always stored, so that a deleted one can come back.
@@ -72,7 +78,7 @@ export class Exclusions {
     // Outside the workspace only patterns that name no folder can apply.
     if (isOutside(path)) return this.#matcherIn('')?.ignores(`outside/${below('', name, isFolder)}`) ?? false
     for (const folder of [...ancestorsOf(path), '']) {
-      const verdict = this.#matcherIn(folder)?.test(below(folder, path, isFolder))
+      const verdict = this.#matcherIn(folder)?.test(below(folder, path, isFolder).normalize())
       if (verdict?.ignored || verdict?.unignored) return verdict.ignored
     }
     return false
@@ -90,7 +96,7 @@ export class Exclusions {
     let matcher = this.#matchers.get(folder)
     if (matcher === undefined) {
       const text = this.textIn(folder)
-      this.#matchers.set(folder, (matcher = text === '' ? null : matcherOf(text)))
+      this.#matchers.set(folder, (matcher = text === '' ? null : matcherOf(text.normalize())))
     }
     return matcher
   }

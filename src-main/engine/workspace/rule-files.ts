@@ -29,7 +29,8 @@ export class RuleFiles {
       return this.#read(path, (bytes) => {
         const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
         if (text.includes('\0')) throw new TypeError('holds a NUL')
-        return text
+        // Among other line ends, a lone CR belongs to a name, as in macOS's `Icon\r`.
+        return text.includes('\n') ? text : text.replaceAll('\r', '\n')
       })
     } catch (error) {
       const cause =
