@@ -14,6 +14,7 @@ export default defineConfig({
   },
   projects: [
     { name: 'browser', testDir: 'e2e/browser', timeout: 120_000 },
+    { name: 'crash', testDir: 'e2e/crash', timeout: 900_000 },
     { name: 'desktop', testDir: 'e2e/desktop', timeout: 120_000 },
     { name: 'disk', testDir: 'e2e/disk', timeout: 240_000 },
     { name: 'dsh', testDir: 'e2e/dsh', timeout: 300_000 },

@@ -1,0 +1,100 @@
+import { deepStrictEqual, strictEqual } from 'node:assert'
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { settingsSchema } from '../../../src-main/contract/settings.ts'
+import { dispatch } from '../../../src-main/link/dispatch.ts'
+import { openCore } from '../../../src-main/rewind/core.ts'
+import { ANSWERS, type Place, serve } from './app.ts'
+import { fingerprintOf, type Image, layOut, readCalls, simulateDisk, type Survives } from './simulated-disk.ts'
+
+export interface Crash {
+  readonly description: string
+  readonly image: Image
+  /** The app had answered the request, so its work must have lasted. */
+  readonly wasAnswered: boolean
+}
+
+type Work = (app: Awaited<ReturnType<typeof serve>>) => Promise<unknown>
+
+export const everything: Survives = () => true
+export const nothing: Survives = () => false
+
+export const diskOf = ({ root, dataFolder }: Place) => simulateDisk([root, join(dataFolder, 'store')])
+
+/** Runs `work` in the real app, and gives the calls that it made on the workspace and the store. */
+export async function record(place: Place, work: Work) {
+  const [library, log] = ['recorder.so', 'calls.log'].map((name) => join(place.scratch, name))
+  const source = fileURLToPath(new URL('recorder.c', import.meta.url))
+  execFileSync('gcc', ['-shared', '-fPIC', '-o', library, source, '-ldl'])
+  fs.writeFileSync(log, '')
+  const disk = diskOf(place)
+  const env = { LD_PRELOAD: library, RECORD_UNDER: place.scratch, RECORD_TO: log, UV_USE_IO_URING: '0' }
+  const app = await serve(place, env)
+  const answeredAfter = await work(app)
+    .then(() => readCalls(log).filter(disk.holds).length)
+    .finally(() => app.stop('SIGKILL'))
+  const calls = readCalls(log).filter(disk.holds)
+  calls.forEach(disk.replay)
+  strictEqual(
+    fingerprintOf(disk.image(everything)),
+    fingerprintOf(diskOf(place).image(everything)),
+    'The app changed the disk through a call that recorder.c does not log',
+  )
+  return { calls, answeredAfter }
+}
+
+/** Each distinct state in which a crash at any call of `work` leaves the disk. */
+export async function crashesOf(place: Place, work: Work) {
+  const disk = diskOf(place)
+  const { calls, answeredAfter } = await record(place, work)
+  const kinds: Record<string, Survives> = {
+    'a kill': everything,
+    'a power cut': nothing,
+    'a power cut that keeps names but not data': (kind) => kind === 'folder',
+    'a power cut that spares the workspace': (_, path) => path.startsWith(place.root),
+    'a power cut that spares the index': (_, path) => path.includes('index.sqlite'),
+  }
+  const crashes = new Map<string, Crash>()
+  for (const [index, call] of calls.entries()) {
+    disk.replay(call)
+    for (const [kind, survives] of Object.entries(kinds)) {
+      const image = disk.image(survives)
+      const description = `${kind} after call ${index + 1} of ${calls.length} (${call.name} ${call.path})`
+      crashes.set(fingerprintOf(image), { description, image, wasAnswered: index + 1 >= answeredAfter })
+    }
+  }
+  console.log(`${calls.length} calls leave ${crashes.size} distinct states`)
+  return [...crashes.values()]
+}
+
+/** Opens the store in this process, with a scripted DSH attached. */
+export async function withCore<T>({ root, dataFolder, dshHome }: Place, work: (call) => Promise<T>): Promise<T> {
+  const errors: unknown[] = []
+  const core = await openCore({
+    dataFolder,
+    workerFolder: new URL('../../../out/main/', import.meta.url),
+    settings: () => settingsSchema.parse({}),
+    dshHomes: () => [dshHome],
+    dsh: {
+      attached: () => [{ id: 'scripted', home: dshHome, canBranch: true }],
+      send: async (_, name) => ANSWERS[name],
+    },
+    emit() {},
+    onError: (error) => errors.push(error),
+  })
+  const result = await work((name, input) => dispatch(core.handlers, name, { workspace: root, ...input })).finally(
+    core.close,
+  )
+  deepStrictEqual(errors, [])
+  return result
+}
+
+/** Starts afresh from the disk as the crash left it. */
+export function afterCrash<T>(place: Place, { description, image }: Crash, check: (call) => Promise<T>): Promise<T> {
+  layOut(image)
+  return withCore(place, check).catch((error) => {
+    throw new Error(`After ${description}: ${error.message}`, { cause: error })
+  })
+}
