@@ -8,6 +8,8 @@ export interface Quota {
   readonly limit: number
   /** `near`: past 80%. `over`: clean-up removes the oldest snapshots that it may. */
   readonly state: 'fine' | 'near' | 'over'
+  /** Contents that have failed a check and are not healed yet. */
+  readonly damaged: number
 }
 
 export interface WorkspaceUsage {
@@ -30,8 +32,6 @@ export interface StorageStatus extends Quota {
   /** The size of every version of every file, and how much of that is stored once for several of them. */
   readonly contentBytes: number
   readonly sharedBytes: number
-  /** Contents that have failed a check and are not healed yet. */
-  readonly damaged: number
   readonly workspaces: readonly WorkspaceUsage[]
 }
 

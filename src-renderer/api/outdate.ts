@@ -6,6 +6,8 @@ import { queryClient } from './queries.ts'
 /** A comparison of two snapshots never changes; one with the files on disk does. */
 const comparesWithNow = ({ queryKey }: Query): boolean => (queryKey[1] as { to?: string } | null)?.to === NOW
 
+const STORAGE: QueryFilters = { predicate: ({ queryKey }) => String(queryKey[0]).startsWith('storage/') }
+
 async function refetch(filters: QueryFilters): Promise<void> {
   // Invalidating alone would let a first fetch, begun before the event, pass as fresh.
   await queryClient.cancelQueries(filters)
@@ -16,15 +18,17 @@ function filtersFor(event: AppEvent): QueryFilters[] {
   switch (event.type) {
     case 'app':
       // A turn counts as running only while its DSH is attached.
-      return [{ queryKey: ['app/status'] }, { queryKey: ['settings/read'] }, { queryKey: ['timeline'] }]
+      return [{ queryKey: ['app/status'] }, { queryKey: ['settings/read'] }, { queryKey: ['timeline'] }, STORAGE]
     case 'workspaces':
-      return [{ queryKey: ['workspaces/list'] }]
+      return [{ queryKey: ['workspaces/list'] }, STORAGE]
     case 'timeline':
       return [
         { queryKey: ['workspaces/list'] },
         { queryKey: ['timeline', { workspace: event.workspace }] },
         { queryKey: ['workspaces/status', { workspace: event.workspace }] },
+        { queryKey: ['recovery/list'] },
         { predicate: comparesWithNow },
+        STORAGE,
       ]
     case 'progress':
     case 'reveal':
@@ -39,5 +43,17 @@ export function outdate(event: AppEvent): void {
 /** Whatever happened while the stream was down went unheard. */
 export const outdateAll = (): void => void refetch({})
 
+/** Verifying and compacting change no timeline, so they send no event. */
+export const outdateStorage = (): void => void refetch(STORAGE)
+
+/** Forgetting a path is the one thing that changes what old snapshots hold. */
+export function outdateContent(): void {
+  queryClient.removeQueries({ type: 'inactive' })
+  outdateAll()
+}
+
 /** Edits made in another program send no event, so coming back to the window looks again. */
-export const outdateNow = (): void => void refetch({ predicate: comparesWithNow })
+export function outdateNow(): void {
+  void refetch({ predicate: comparesWithNow })
+  outdateStorage()
+}

@@ -1,5 +1,5 @@
 import { useQueries } from '@tanstack/react-query'
-import { Folder, Undo2 } from 'lucide-react'
+import { Eraser, Folder, Undo2 } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { isPresent } from '../../src-main/contract/files.ts'
 import { NOW } from '../../src-main/contract/history.ts'
@@ -9,7 +9,9 @@ import { ListAbove, ROW_HEIGHT } from '../changes/list-above.tsx'
 import { withBothNames } from '../changes/restore-paths.ts'
 import { FileView } from '../diff/diff-view.tsx'
 import { openPlan } from '../rewind/flow.ts'
-import { Button } from '../ui/button.tsx'
+import { openForget } from '../storage/forget-dialog.tsx'
+import { useStrings as useStorageStrings } from '../storage/strings.ts'
+import { Button, IconButton } from '../ui/button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
@@ -29,6 +31,7 @@ export function FileBrowser(props: { readonly workspace: string; readonly snapsh
   const t = useStrings()
   const { open, path } = usePlace(workspace)
   const setPath = (next: string): void => movePlace(workspace, { path: next })
+  const { forgetThis } = useStorageStrings()
   const [history, setHistory] = useState<'open' | 'closed'>()
   const folders = useQueries({ queries: open.map((folder) => upToNow('tree', { workspace, snapshot, folder })) })
   const changes = useRoute('changes', { workspace, from: snapshot, to: NOW }).data?.changes
@@ -112,6 +115,13 @@ export function FileBrowser(props: { readonly workspace: string; readonly snapsh
                 <Button variant="quiet" icon={Undo2} className="text-xs" onClick={restore}>
                   {(row.now.kind === 'absent' ? t.bringBack : t.restore)[kind]}
                 </Button>
+              )}
+              {isPresent(row.state) && (
+                <IconButton
+                  icon={Eraser}
+                  label={forgetThis}
+                  onClick={() => openForget({ workspace, path: row.path })}
+                />
               )}
             </>
           }

@@ -30,7 +30,10 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
   // Undoing a rewind also returns to the original session, which needs no file to change.
   const movesConversation = plan.kind === 'undo' || (plan.kind === 'rewind' && scope !== 'files')
   const prompt = promptToSend(flow, plan, scope)
-  const confirm = { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo }[plan.kind]
+  // A recovery closes its record even when no file is left to change.
+  const recovery = flow.request.kind === 'recover' ? t.recovery[flow.request.action] : undefined
+  const confirm =
+    recovery?.confirm ?? { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo }[plan.kind]
 
   return (
     <>
@@ -48,7 +51,9 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
         ) : (
           <EmptyState icon={MessageSquare} title={t.filesStay} />
         )}
-        {plan.turn && scope && scope !== 'files' && <PromptEditor turn={plan.turn} prompt={prompt} />}
+        {plan.kind === 'rewind' && plan.turn && scope && scope !== 'files' && (
+          <PromptEditor turn={plan.turn} prompt={prompt} />
+        )}
       </div>
       <DialogFooter>
         {stage.name === 'applying' ? (
@@ -68,7 +73,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
             <Button onClick={closeFlow}>{t.cancel}</Button>
             <Button
               variant="primary"
-              disabled={!scope || !(writes || movesConversation) || prompt?.trim() === ''}
+              disabled={!scope || !(writes || movesConversation || recovery) || prompt?.trim() === ''}
               onClick={() => scope && void apply(flow, plan, scope)}
             >
               {prompt === undefined ? confirm : t.rewindAndSend}

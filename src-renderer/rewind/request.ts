@@ -7,6 +7,7 @@ export type PlanRequest =
   | { readonly kind: 'rewind'; readonly session: string; readonly turn: number }
   | { readonly kind: 'restore'; readonly workspace: string; readonly snapshot: string; readonly paths?: string[] }
   | ({ readonly kind: 'hunk' } & Input<'plans/hunk'>)
+  | ({ readonly kind: 'recover' } & Input<'plans/recover'>)
   | { readonly kind: 'undo'; readonly workspace: string; readonly restore: string }
 
 /** The way back from a row. An inherited turn is rewound in the session being viewed. */
@@ -14,7 +15,7 @@ export function requestFor(
   workspace: string,
   row: TimelineRow,
   viewedSession: string | null,
-): Exclude<PlanRequest, { kind: 'hunk' }> | null {
+): Exclude<PlanRequest, { kind: 'hunk' | 'recover' }> | null {
   if (row.kind === 'turn') return { kind: 'rewind', session: viewedSession ?? row.turn.session, turn: row.turn.turn }
   if (row.kind === 'restore' && !row.restore.undone) return { kind: 'undo', workspace, restore: row.restore.id }
   return row.point && { kind: 'restore', workspace, snapshot: row.point.id }

@@ -17,13 +17,14 @@ export function RewindDialog(): ReactNode {
 
   const prompt = 'plan' in stage ? stage.plan.turn?.prompt : undefined
   const isConversationOnly = 'plan' in stage && stage.plan.snapshot === null
+  const { title, help } =
+    request.kind === 'recover'
+      ? t.recovery[request.action]
+      : request.kind === 'rewind'
+        ? { title: t.rewindTitle(request.turn), help: prompt }
+        : { title: t.titles[request.kind], help: isConversationOnly ? t.undoConversation : t.help[request.kind] }
   return (
-    <Dialog
-      size="large"
-      title={request.kind === 'rewind' ? t.rewindTitle(request.turn) : t.titles[request.kind]}
-      description={request.kind === 'rewind' ? prompt : isConversationOnly ? t.undoConversation : t.help[request.kind]}
-      onClose={stage.name === 'applying' ? undefined : closeFlow}
-    >
+    <Dialog size="large" title={title} description={help} onClose={stage.name === 'applying' ? undefined : closeFlow}>
       {stage.name === 'planning' ? (
         <LoadingState label={t.planning} />
       ) : stage.name === 'refused' ? (

@@ -1,4 +1,4 @@
-import type { PlanCounts } from '../../src-main/contract/plan.ts'
+import type { PlanCounts, RestoreKind } from '../../src-main/contract/plan.ts'
 import { defineStrings, plural } from '../i18n/language.ts'
 
 export const useStrings = defineStrings(
@@ -10,6 +10,27 @@ export const useStrings = defineStrings(
       hunk: 'Only these lines go back. The rest of the file stays as it is now.',
       undo: 'Puts the files back as they were just before that write.',
     },
+    interrupted: (kind: RestoreKind, folder: string): string =>
+      `${{ restore: 'A restore', rewind: 'A rewind', undo: 'An undo' }[kind]} was interrupted in ${folder}`,
+    interruptedHelp: (time: string, paths: number): string =>
+      paths === 0
+        ? `Started ${time}. It was to change no file.`
+        : `Started ${time}. Of its ${plural(paths, 'path')}, only some may have been changed.`,
+    recovery: {
+      finish: {
+        offer: 'Finish…',
+        title: 'Finish the interrupted write',
+        help: 'Does what is left of it. Edits made to these files since are saved in a rescue snapshot first.',
+        confirm: 'Finish',
+      },
+      rollback: {
+        offer: 'Roll back…',
+        title: 'Roll back the interrupted write',
+        help: 'Puts its files back as they were before it. Edits made to them since are saved in a rescue snapshot first.',
+        confirm: 'Roll back',
+      },
+    },
+    finishWithoutDsh: 'DSH is not connected. If the conversation had not branched yet, it stays as it is.',
     planning: 'Comparing with the files on disk…',
     scope: 'What to rewind',
     scopes: { both: 'Files and conversation', files: 'Files only', conversation: 'Conversation only' },
@@ -95,6 +116,26 @@ export const useStrings = defineStrings(
       hunk: '只恢复这几行，文件的其余部分保持不变。',
       undo: '将文件恢复到那次写入之前。',
     },
+    interrupted: (kind, folder) => `${folder} 中的一次${{ restore: '恢复', rewind: '回退', undo: '撤销' }[kind]}被中断`,
+    interruptedHelp: (time, paths) =>
+      paths === 0
+        ? `开始于 ${time}，不涉及任何文件。`
+        : `开始于 ${time}，涉及 ${paths} 个路径，可能只改动了其中一部分。`,
+    recovery: {
+      finish: {
+        offer: '继续完成…',
+        title: '完成被中断的写入',
+        help: '完成剩余部分。此后对这些文件的改动会先存入救援快照。',
+        confirm: '继续完成',
+      },
+      rollback: {
+        offer: '回滚…',
+        title: '回滚被中断的写入',
+        help: '将相关文件恢复到写入之前。此后对它们的改动会先存入救援快照。',
+        confirm: '回滚',
+      },
+    },
+    finishWithoutDsh: 'DSH 未连接。如果对话尚未创建分支，它将保持不变。',
     planning: '正在与磁盘上的文件比较…',
     scope: '回退范围',
     scopes: { both: '文件和对话', files: '仅文件', conversation: '仅对话' },

@@ -11,6 +11,7 @@ import { Button, IconButton } from '../ui/button.tsx'
 import { attemptsOf, useAttempts } from './attempts.ts'
 import { openPlan } from './flow.ts'
 import { usePrompts } from './prompts.ts'
+import { useInterrupted } from './recovery.tsx'
 import { useStrings } from './strings.ts'
 
 /** The write whose bar was dismissed, by workspace. */
@@ -32,11 +33,13 @@ export function UndoBar({ timeline: { lastRestore, rows } }: { readonly timeline
   const format = useFormat()
   const dismissed = useDismissed()
   const sentAfter = usePrompts((prompts) => prompts.sentAfter)
+  const interrupted = useInterrupted()
   useAttempts()
   const restores = rows.flatMap((row) => (row.kind === 'restore' ? [row.restore] : []))
   const latest = latestOf(lastRestore, restores)
   if (!latest || latest.undone || dismissed[latest.workspace] === latest.id) return null
   const { id, workspace, time } = latest
+  if (interrupted.some((each) => each.id === id)) return null
   const attempts = attemptsOf(workspace, id)
   const earlier = restores.filter((restore) => restore.id !== id && attempts.includes(restore.id))
   const changed = earlier.reduce((sum, restore) => sum + restore.changed, latest.changed)

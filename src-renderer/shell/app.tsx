@@ -3,8 +3,11 @@ import { useEffect, type ReactNode } from 'react'
 import { useConnection } from '../api/connection.ts'
 import { useRoute } from '../api/queries.ts'
 import { LOCALES, useLanguage } from '../i18n/language.ts'
+import { RecoveryOffers } from '../rewind/recovery.tsx'
 import { RewindDialog } from '../rewind/rewind-dialog.tsx'
 import { SettingsPage } from '../settings/settings-page.tsx'
+import { ForgetDialog } from '../storage/forget-dialog.tsx'
+import { StoragePage } from '../storage/storage-page.tsx'
 import { Copyable } from '../ui/copyable.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { FaultBoundary } from '../ui/fault-boundary.tsx'
@@ -29,6 +32,7 @@ export function App(): ReactNode {
           {t.disconnected}
         </Notice>
       )}
+      {state === 'connected' && <RecoveryOffers />}
       <div className="min-h-0 flex-1">
         {state === 'connecting' ? (
           <LoadingState label={t.connecting} />
@@ -40,6 +44,7 @@ export function App(): ReactNode {
           <FaultBoundary>
             <Page />
             <RewindDialog />
+            <ForgetDialog />
           </FaultBoundary>
         )}
       </div>
@@ -51,6 +56,7 @@ function Page(): ReactNode {
   const page = useNavigation((navigation) => navigation.page)
   const { data, error, refetch } = useRoute('workspaces/list', {})
   if (page === 'settings') return <SettingsPage />
+  if (page === 'storage') return <StoragePage />
   if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
   return data.workspaces.length === 0 ? <Welcome /> : <Panes workspaces={data.workspaces} />
 }

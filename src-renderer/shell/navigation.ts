@@ -5,7 +5,7 @@ import type { Timeline } from '../../src-main/contract/history.ts'
 import { queryClient } from '../api/queries.ts'
 
 interface Navigation {
-  readonly page: 'history' | 'settings'
+  readonly page: 'history' | 'settings' | 'storage'
   readonly workspace: string | null
   /** Null shows the whole workspace. */
   readonly session: string | null

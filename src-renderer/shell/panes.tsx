@@ -4,6 +4,7 @@ import type { Workspace } from '../../src-main/contract/history.ts'
 import { RowPane } from '../changes/row-pane.tsx'
 import { UndoBar } from '../rewind/undo-bar.tsx'
 import { UnsentBar } from '../rewind/unsent-bar.tsx'
+import { StorageWarnings } from '../storage/warnings.tsx'
 import { ComparisonPane } from '../timeline/comparison-pane.tsx'
 import { comparisonOf } from '../timeline/comparison.ts'
 import { TimelinePane } from '../timeline/timeline-pane.tsx'
@@ -24,6 +25,7 @@ export function Panes({ workspaces }: { readonly workspaces: readonly Workspace[
 
   return (
     <div className="flex h-full flex-col">
+      <StorageWarnings />
       {lost && (
         <Notice banner tone="warning">
           {t.lost}

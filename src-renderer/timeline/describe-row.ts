@@ -1,4 +1,14 @@
-import { Camera, Flag, MessageSquare, PencilLine, Redo2, ShieldOff, Undo2, type LucideIcon } from 'lucide-react'
+import {
+  Camera,
+  Flag,
+  LifeBuoy,
+  MessageSquare,
+  PencilLine,
+  Redo2,
+  ShieldOff,
+  Undo2,
+  type LucideIcon,
+} from 'lucide-react'
 import type { Snapshot, TimelineRow } from '../../src-main/contract/history.ts'
 import type { RestoreRecord } from '../../src-main/contract/plan.ts'
 import type { TimelineStrings } from './strings.ts'
@@ -44,6 +54,8 @@ function describeKind(row: TimelineRow, t: TimelineStrings): RowDescription {
       return { icon: gap ? ShieldOff : MessageSquare, title, caption: t.turn(turn) }
     }
     case 'snapshot':
+      if (row.point?.kind === 'rescue')
+        return { icon: LifeBuoy, title: row.point.label || t.recoveryTitle, caption: t.rescue }
       return row.point?.kind === 'baseline'
         ? { icon: Flag, title: row.point.label || t.baselineTitle, caption: t.baseline }
         : { icon: Camera, title: row.point?.label || t.unnamed, caption: t.manual }

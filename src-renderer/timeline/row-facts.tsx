@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
+import type { RestoreRecord } from '../../src-main/contract/plan.ts'
 import { useFormat } from '../i18n/format.ts'
+import { useInterrupted } from '../rewind/recovery.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { useStrings } from './strings.ts'
 import { useTotals } from './use-totals.ts'
@@ -10,7 +12,7 @@ const STATE_TONES = { running: 'accent', failed: 'danger', stopped: 'neutral', i
 /** Nothing for a row that went as usual. */
 export function RowState({ row }: { readonly row: TimelineRow }): ReactNode {
   const t = useStrings()
-  if (row.kind === 'restore' && row.restore.undone) return <Badge>{t.undone}</Badge>
+  if (row.kind === 'restore') return <RestoreState restore={row.restore} />
   if (row.kind !== 'turn') return null
   const { state, gap, missedPreImage } = row.turn
   return (
@@ -23,6 +25,13 @@ export function RowState({ row }: { readonly row: TimelineRow }): ReactNode {
       {state !== 'completed' && <Badge tone={STATE_TONES[state]}>{t.states[state]}</Badge>}
     </>
   )
+}
+
+function RestoreState({ restore }: { readonly restore: RestoreRecord }): ReactNode {
+  const t = useStrings()
+  const isInterrupted = useInterrupted().some(({ id }) => id === restore.id)
+  if (isInterrupted) return <Badge tone="warning">{t.states.interrupted}</Badge>
+  return restore.undone && <Badge>{t.undone}</Badge>
 }
 
 export function RowTotals({ workspace, row }: { readonly workspace: string; readonly row: TimelineRow }): ReactNode {

@@ -4,6 +4,7 @@ import type { Workspace } from '../../src-main/contract/history.ts'
 import { useRoute } from '../api/queries.ts'
 import { showPage, showWorkspace } from '../shell/navigation.ts'
 import { ShortcutSheet } from '../shell/shortcut-sheet.tsx'
+import { StorageButton } from '../storage/warnings.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
@@ -58,6 +59,7 @@ export function Sidebar({ workspaces, workspace, currentSession }: SidebarProps)
           <DshStatus />
         </div>
         <ShortcutSheet />
+        <StorageButton />
         <IconButton icon={Settings} label={t.settings} onClick={() => showPage('settings')} />
       </div>
     </nav>

@@ -44,8 +44,8 @@ export async function startApp(scratch, port = 0) {
       if (!reply.ok) throw new Error(`${name}: ${reply.refusal.code}: ${reply.refusal.message}`)
       return reply.value
     },
-    async stop() {
-      child.kill()
+    async stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal)
       await exited
     },
   }

@@ -11,7 +11,8 @@ const NEAR_QUOTA = 0.8
 
 export async function readQuota({ store, settings }: Engine): Promise<Quota> {
   const [bytes, limit] = [await bytesOnDisk(store), settings('').maxStoreBytes]
-  return { bytesOnDisk: bytes, limit, state: bytes > limit ? 'over' : bytes > NEAR_QUOTA * limit ? 'near' : 'fine' }
+  const state = bytes > limit ? 'over' : bytes > NEAR_QUOTA * limit ? 'near' : 'fine'
+  return { bytesOnDisk: bytes, limit, state, damaged: store.content.damaged.size }
 }
 
 export async function readStorage(engine: Engine): Promise<StorageStatus> {
@@ -28,7 +29,6 @@ export async function readStorage(engine: Engine): Promise<StorageStatus> {
     records: { ...records, packs: (await store.packs.list()).length },
     contentBytes,
     sharedBytes: Math.max(contentBytes - storedBytes, 0),
-    damaged: store.content.damaged.size,
     workspaces: await Promise.all((await engine.workspaces.list()).map((workspace) => usageOf(engine, workspace))),
   }
 }

@@ -1,0 +1,36 @@
+import { ArrowLeft } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Button } from './button.tsx'
+import { useStrings } from './strings.ts'
+
+interface SectionProps {
+  readonly title: string
+  readonly children: ReactNode
+}
+
+/** A column of sections that takes the place of the history. */
+export function Page({ title, onBack, children }: SectionProps & { readonly onBack: () => void }): ReactNode {
+  const t = useStrings()
+  return (
+    <div className="relative h-full overflow-y-auto bg-surface p-8">
+      <div className="mx-auto flex max-w-2xl flex-col gap-4">
+        <header>
+          <Button autoFocus variant="quiet" icon={ArrowLeft} className="-ml-2.5" onClick={onBack}>
+            {t.back}
+          </Button>
+          <h1 className="mt-1 text-2xl font-semibold tracking-tight">{title}</h1>
+        </header>
+        {children}
+      </div>
+    </div>
+  )
+}
+
+export function Section({ title, children }: SectionProps): ReactNode {
+  return (
+    <section aria-label={title} className="flex flex-col gap-3 rounded-xl border bg-canvas p-5">
+      <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
+      {children}
+    </section>
+  )
+}
