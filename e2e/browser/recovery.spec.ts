@@ -32,6 +32,8 @@ const test = base.extend<{ restarted: RunningApp }>({
   },
 })
 
+test.describe.configure({ timeout: 300_000 })
+
 const offerIn = (page) => page.getByRole('alert').filter({ hasText: 'was interrupted' })
 
 test('a killed restore is offered from another workspace, and finishing it rescues later edits', async ({

@@ -11,6 +11,8 @@ export interface Destination {
 export type AppEvent =
   | { readonly type: 'workspaces' }
   | { readonly type: 'timeline'; readonly workspace: string }
+  /** A path left every snapshot, so nothing fetched before can be relied on. */
+  | { readonly type: 'forgotten' }
   /** Pairings, attached DSH processes or settings changed. */
   | { readonly type: 'app' }
   /** The user asked, from outside the window, to see this place. */

@@ -38,6 +38,11 @@ export class Changes {
     return totals
   }
 
+  /** For when what old snapshots hold has changed. */
+  dropTotals(): void {
+    this.#totals.clear()
+  }
+
   async #compare(tracker: Tracker, from: View, to: View): Promise<Change[]> {
     return changesOf(await compare(this.#engine.db, tracker.id, from, to))
   }

@@ -8,7 +8,7 @@ import { countSnapshots, listSnapshots, publicSnapshot } from '../engine/store/s
 import { excludedAt, unprotectedAt } from '../engine/workspace/compare.ts'
 import { historyOf, listFolder } from './browse.ts'
 import { capture, captureOnRequest } from './capture.ts'
-import { Changes } from './changes.ts'
+import type { Changes } from './changes.ts'
 import { openSample } from './sample/record.ts'
 import { listSessions } from './sessions.ts'
 import { deleteSnapshot, updateSnapshot } from './snapshot-edits.ts'
@@ -18,11 +18,11 @@ import { type StoredTurn, turnsPrompted } from './turns.ts'
 
 export function historyHandlers(
   engine: Engine,
+  changes: Changes,
   recorder: TurnRecorder,
   present: (turn: StoredTurn) => Turn,
 ): Handlers<keyof typeof historyRoutes | keyof typeof browseRoutes> {
   const { db, workspaces, differ } = engine
-  const changes = new Changes(engine)
   return {
     async capture({ workspace, label }) {
       const tracker = await workspaces.open(workspace)

@@ -4,6 +4,7 @@ import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
 import { type Engine, type EngineOptions, openEngine } from '../engine/engine.ts'
 import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
+import { Changes } from '../history/changes.ts'
 import { historyHandlers } from '../history/handlers.ts'
 import { listRestores, publicRestore } from '../history/restores.ts'
 import { getSession } from '../history/sessions.ts'
@@ -40,9 +41,11 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     ...options,
     emit(event) {
       if (event.type === 'timeline') schedule.historyGrew()
+      if (event.type === 'forgotten') changes.dropTotals()
       options.emit(event)
     },
   })
+  const changes: Changes = new Changes(engine)
   const recorder = new TurnRecorder(engine, onError)
   const plans = new Plans(engine, dsh)
   const cleanup = new Cleanup(engine, () => plans.pins())
@@ -69,7 +72,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   }
 
   const handlers: Handlers<CoreRouteName> = {
-    ...historyHandlers(engine, recorder, present),
+    ...historyHandlers(engine, changes, recorder, present),
     ...promptHandlers(engine, dsh),
     ...storageHandlers(engine, dsh, plans, cleanup),
     'plans/restore': (input) => plans.restore(input),

@@ -30,6 +30,8 @@ function filtersFor(event: AppEvent): QueryFilters[] {
         { predicate: comparesWithNow },
         STORAGE,
       ]
+    case 'forgotten':
+      return [{}]
     case 'progress':
     case 'reveal':
       return []
@@ -37,6 +39,8 @@ function filtersFor(event: AppEvent): QueryFilters[] {
 }
 
 export function outdate(event: AppEvent): void {
+  // What is cached would show the forgotten content while it is fetched again.
+  if (event.type === 'forgotten') queryClient.removeQueries({ type: 'inactive' })
   for (const filters of filtersFor(event)) void refetch(filters)
 }
 
@@ -45,12 +49,6 @@ export const outdateAll = (): void => void refetch({})
 
 /** Verifying and compacting change no timeline, so they send no event. */
 export const outdateStorage = (): void => void refetch(STORAGE)
-
-/** Forgetting a path is the one thing that changes what old snapshots hold. */
-export function outdateContent(): void {
-  queryClient.removeQueries({ type: 'inactive' })
-  outdateAll()
-}
 
 /** Edits made in another program send no event, so coming back to the window looks again. */
 export function outdateNow(): void {

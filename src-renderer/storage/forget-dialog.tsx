@@ -1,9 +1,8 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { create } from 'zustand'
 import type { Forgetting } from '../../src-main/contract/storage.ts'
 import { call } from '../api/client.ts'
-import { outdateContent } from '../api/outdate.ts'
 import { useAction } from '../api/queries.ts'
 import { Button } from '../ui/button.tsx'
 import { Dialog, DialogBody, DialogFooter } from '../ui/dialog.tsx'
@@ -82,8 +81,7 @@ function Confirmation({ workspace, path, waiting }: Required<Target>): ReactNode
     queryFn: ({ signal }) => call('forget/preview', { workspace, path }, { signal }),
     gcTime: 0,
   })
-  // Even a refusal may come after the path has left every snapshot.
-  const apply = useMutation({ mutationFn: () => call('forget/apply', { workspace, path }), onSettled: outdateContent })
+  const apply = useAction('forget/apply')
   const forgetting = apply.data ?? preview.data
   if (!forgetting) {
     return preview.error ? (
@@ -124,7 +122,11 @@ function Confirmation({ workspace, path, waiting }: Required<Target>): ReactNode
           next && <Button onClick={() => openForget({ ...next, waiting: rest })}>{t.forgetCopy}</Button>
         ) : (
           // It appears where Preview was, so the second click of a double click must not count.
-          <Button variant="danger" busy={apply.isPending} onClick={(event) => event.detail < 2 && apply.mutate()}>
+          <Button
+            variant="danger"
+            busy={apply.isPending}
+            onClick={(event) => event.detail < 2 && apply.mutate({ workspace, path })}
+          >
             {t.forgetConfirm}
           </Button>
         )}

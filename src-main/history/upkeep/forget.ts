@@ -72,6 +72,7 @@ export async function forget(
     }
     dropPlans()
   })
+  engine.emit({ type: 'forgotten' })
   for (const { workspace } of names) announce(engine, workspace)
   if (keptPacks.length === 0) return forgetting
   const files = keptPacks.map((id) => engine.store.packs.fileOf(id)).join(', ')
