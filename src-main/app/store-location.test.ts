@@ -149,3 +149,13 @@ it('loses nothing when a move stops before any one of its steps', async () => {
   }
   expect(stops).toBeGreaterThan(12)
 })
+
+it('finds a store that was moved by hand, after a start with a typo in the settings', async () => {
+  const box = await withHistory()
+  fs.renameSync(box.usual, box.moved)
+  fs.writeFileSync(join(box.dataFolder, 'settings.json'), JSON.stringify({ datafolder: box.drive }))
+  expect((await box.run(['snap'])).status).toBe(1)
+  box.choose(box.drive)
+  expect((await box.json(['log'])).snapshots).toMatchObject([{ id: box.id }])
+  expect(fs.existsSync(box.usual)).toBe(false)
+})

@@ -85,6 +85,12 @@ export async function placeStore(dataFolder: string, onError: (error: unknown) =
     return { folder }
   }
   if (target === null) return { folder }
+  // A start with wrong settings makes an empty store, which must not hide the one that they meant.
+  if (location.folder === null && holdsStore(target) && (await isUnused(folder))) {
+    await record(dataFolder, target, { discard: folder })
+    await settle(dataFolder, onError)
+    return { folder: target }
+  }
 
   try {
     await copyAndCommit(dataFolder, folder, target)
@@ -96,6 +102,12 @@ export async function placeStore(dataFolder: string, onError: (error: unknown) =
   }
   await settle(dataFolder, onError)
   return { folder: target }
+}
+
+async function isUnused(folder: string): Promise<boolean> {
+  if (fs.readdirSync(join(folder, 'packs')).length > 0) return false
+  const store = await openStore(folder)
+  return !(await store.db.get('SELECT 1 FROM snapshots LIMIT 1').finally(() => store.close()))
 }
 
 async function adopt(dataFolder: string, folder: string): Promise<PlacedStore> {

@@ -25,6 +25,7 @@ export const section = (heading: string, lines: readonly string[]): string[] =>
 export const timeOf = (time: number): string => new Date(time).toLocaleString('sv')
 
 export function sizeOf(bytes: number): string {
+  if (bytes === 1) return '1 byte'
   const units = ['bytes', 'KiB', 'MiB', 'GiB', 'TiB']
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1)
   return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`

@@ -59,6 +59,7 @@ it('forgets a path only after a yes, and protects it again when that is lifted',
     'Forgot 1 stored version of key.pem',
   )
   expect((await box.json(['restore', id, '--dry-run'])).restored).toEqual([])
+  expect((await box.run(['status'])).stdout).toMatch(/Forgotten, .*--lift":\n +key.pem/)
 
   await box.json(['forget', 'key.pem', '--lift'])
   box.write({ 'key.pem': 'harmless' })
@@ -86,6 +87,9 @@ describe('recover', () => {
 
     expect((await box.json(['recover'])).interrupted).toMatchObject([{ kind: 'restore', paths: 1500 }])
     expect((await box.run(['log'])).stderr).toContain('turnback recover --finish')
+    const elsewhere = await box.run(['recover', flag, '--workspace', box.root])
+    expect(elsewhere.stdout).toContain('Nothing was done')
+    expect(elsewhere.stderr).toContain(`in ${box.workspace} at`)
     expect(await box.json(['recover', flag])).toMatchObject({ failed: [], rescue: expect.any(String) })
     expect(box.read()).toEqual(files(content))
     expect(await box.json(['recover', flag])).toMatchObject({ restored: [], deleted: [], rescue: null })

@@ -11,6 +11,7 @@ import { getSession } from '../history/sessions.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
 import { conversationOf, publicTurn, type StoredTurn } from '../history/turns.ts'
 import { Cleanup } from '../history/upkeep/cleanup.ts'
+import { markLostContent } from '../history/upkeep/lost-packs.ts'
 import { Schedule } from '../history/upkeep/schedule.ts'
 import { readQuota } from '../history/upkeep/status.ts'
 import { applyPlan } from './apply-plan.ts'
@@ -46,6 +47,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     },
   })
   const changes: Changes = new Changes(engine)
+  await markLostContent(engine.store).catch(onError)
   const recorder = new TurnRecorder(engine, onError)
   const plans = new Plans(engine, dsh)
   const cleanup = new Cleanup(engine, () => plans.pins())

@@ -112,6 +112,26 @@ describe('retention', () => {
     expect(await protectedTurns(project, 'a')).toEqual([1, 3, 5, 6])
   })
 
+  it('counts the turns that have only a closing snapshot', async () => {
+    const project = await projectWith('true', { maxSnapshotsPerSession: 2, captureOnTurnStart: false })
+    await play(project, 'a', [1, 2, 3, 4, 5])
+    await play(project, 'b', [2], { session: 'a', turn: 2 })
+    await project.cleanUp()
+    const { turns } = await project.call('sessions/points', { session: 'a' })
+    expect(turns.filter(({ after }) => after).map(({ turn }) => turn)).toEqual([1, 4, 5])
+  })
+
+  it('keeps small history when the present files alone are over the quota', async () => {
+    const project = await projectWith('true', { maxStoreBytes: 1_000_000 })
+    project.write({ large: randomBytes(1_500_000), gone: randomBytes(300_000) })
+    await project.startTurn('s', 1)
+    project.sh('rm gone')
+    await project.endTurn('s', 1)
+    await play(project, 's', [2, 3, 4, 5, 6, 7])
+    await project.cleanUp()
+    expect(await protectedTurns(project, 's')).toEqual([2, 3, 4, 5, 6, 7])
+  })
+
   it('removes no more than the preview listed', async () => {
     const project = await projectWith('true', { maxSnapshotsPerSession: 1 })
     await play(project, 's', [1, 2])
@@ -167,6 +187,23 @@ describe('retention', () => {
 })
 
 describe('verify', () => {
+  it.each([
+    ['missing', 20_000, (file) => fs.rmSync(file)],
+    ['cut short', 2_000_000, (file) => fs.truncateSync(file, 1_000_000)],
+  ])('is not needed for a new snapshot to be whole after a pack is %s', async (_name, size, damage) => {
+    const project = await projectWith()
+    project.write({ a: randomBytes(size) })
+    const tree = project.tree()
+    await project.snap()
+    await project.stop()
+    damage(packsOf(project)[0])
+    await project.restart()
+    const snapshot = await project.snap()
+    project.sh('rm a')
+    await project.restore(snapshot)
+    expect(project.tree()).toEqual(tree)
+  })
+
   it.each([
     ['a changed byte', 20_000, (file) => fs.writeFileSync(file, fs.readFileSync(file).fill(0, 5000, 5010))],
     [

@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander'
 import { Refused } from '../../contract/refusal.ts'
 import type { Context } from '../context.ts'
 import { assertFolder } from '../folder.ts'
+import { tell } from '../output.ts'
 import type { PlanReport } from '../plan-report.ts'
 import { type PlanOptions, runPlan, withPlanOptions } from '../run-plan.ts'
 import { describeInterrupted } from '../trouble.ts'
@@ -41,7 +42,14 @@ export function addRecoverCommand(program: Command, context: Context): void {
         const code = error instanceof Refused && error.refusal.code
         if (code !== 'nothing-to-recover' && code !== 'unknown-workspace') throw error
         assertFolder(request.workspace)
-        context.report(NO_CHANGE, () => NOTHING_UNFINISHED)
+        // The user may be in a subfolder of the workspace that they mean.
+        const { interrupted } = await context.withOwner(({ call }) => call('recovery/list', {}))
+        tell(describeInterrupted(interrupted))
+        context.report(NO_CHANGE, () =>
+          interrupted.length > 0
+            ? [`Nothing was done, since none is unfinished in ${request.workspace}.`]
+            : NOTHING_UNFINISHED,
+        )
       }
     })
 }

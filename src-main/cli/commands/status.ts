@@ -103,12 +103,17 @@ function describeStorage(storage: StorageStatus): string[] {
 function describeWorkspace(status: Status, folder: string): string[] {
   const { workspace, snapshots, sessions } = status
   if (!workspace) return [`${folder} has no snapshots; "turnback snap" takes one.`]
+  const forgotten = status.storage.workspaces.find((usage) => usage.workspace.id === workspace.id)?.forgotten ?? []
   return [
     `${workspace.path} has ${counted(snapshots, 'snapshot')} and ${counted(sessions.length, 'session')}.`,
     ...(workspace.missing ? ['The folder itself is gone.'] : []),
     ...(workspace.lastSnapshotAt === null ? [] : [`The latest is from ${timeOf(workspace.lastSnapshotAt)}.`]),
     ...describeUnprotected(status.unprotected),
-    ...section('Kept out by your ignore files and settings:', status.excluded),
+    ...section(
+      'Kept out by your ignore files and settings:',
+      status.excluded.filter((path) => !forgotten.includes(path)),
+    ),
+    ...section('Forgotten, and not protected until "turnback forget PATH --lift":', forgotten),
     ...section('Ignore files that are gone, whose rules hold until "turnback drop-rules":', status.missingIgnoreFiles),
   ]
 }

@@ -12,11 +12,13 @@ import { listRestores } from '../restores.ts'
 import { removeSessions, storedSessions } from '../sessions.ts'
 import { removeSnapshots } from '../snapshot-edits.ts'
 import { turnsOfWorkspace } from '../turns.ts'
-import { applyRetention, type Holdings, inheritedBelow, keptSnapshots, type Removal } from './retention.ts'
+import { applyRetention, type Holdings, inheritedBelow, keptSnapshots, pointOfTurn, type Removal } from './retention.ts'
 
 const PREVIEW_LIFETIME_MS = 5 * 60_000
 /** Clean-up goes a little below the quota, so that the next turn does not set it off again. */
 const QUOTA_TARGET = 0.9
+/** The share of the quota that older history keeps, however large that which must stay. */
+const QUOTA_RESERVE = 0.1
 /** Each step sweeps the whole index to learn what it has freed. */
 const QUOTA_STEPS = 16
 
@@ -161,11 +163,27 @@ export class Cleanup {
     const spare = retentions
       .flatMap((retention) => retention.spare)
       .sort((a, b) => Number(a.isPoint) - Number(b.isPoint) || a.snapshot.time - b.snapshot.time)
+    const target = await this.#quotaTarget(
+      transaction,
+      quota,
+      spare.map(({ snapshot }) => snapshot.id),
+      pins,
+    )
     const step = Math.ceil(spare.length / QUOTA_STEPS)
-    while (spare.length > 0 && (await bytesInUse(store, transaction)) > QUOTA_TARGET * quota) {
+    while (spare.length > 0 && (await bytesInUse(store, transaction)) > target) {
       await take(spare.splice(0, step).map(({ snapshot }) => ({ snapshot, reason: 'quota' })))
     }
     return removed
+  }
+
+  /** What must stay may fill the quota by itself. Aiming below that would take all history and gain next to nothing. */
+  async #quotaTarget(transaction: Transaction, quota: number, spare: readonly string[], pins: Pins): Promise<number> {
+    await transaction.run('SAVEPOINT least')
+    await removeSnapshots(transaction, spare)
+    await sweep(transaction, pins.hashes)
+    const least = await bytesInUse(this.#engine.store, transaction)
+    await transaction.run('ROLLBACK TO least')
+    return Math.max(QUOTA_TARGET * quota, least + QUOTA_RESERVE * quota)
   }
 
   async #holdings(reader: Reader, pins: Pins): Promise<Holdings[]> {
@@ -186,10 +204,8 @@ export class Cleanup {
 
 function orphansIn(holdings: Holdings, gone: ReadonlySet<string>): Removal[] {
   const kept = keptSnapshots(holdings, gone)
-  const theirs = new Set(
-    holdings.turns.filter(({ session }) => gone.has(session)).map(({ before, after }) => before ?? after),
-  )
-  const others = new Set(holdings.turns.filter(({ session }) => !gone.has(session)).map(({ before }) => before))
+  const theirs = new Set(holdings.turns.filter(({ session }) => gone.has(session)).map(pointOfTurn))
+  const others = new Set(holdings.turns.filter(({ session }) => !gone.has(session)).map(pointOfTurn))
   return holdings.snapshots
     .filter(({ id }) => theirs.has(id) && !kept.has(id) && !others.has(id))
     .map((snapshot) => ({ snapshot, reason: 'orphan' }))

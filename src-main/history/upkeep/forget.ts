@@ -78,7 +78,7 @@ export async function forget(
   const files = keptPacks.map((id) => engine.store.packs.fileOf(id)).join(', ')
   throw new Refused(
     'content-damaged',
-    `It is out of every snapshot, but its bytes may remain in ${files}, which could not be rewritten; run "turnback verify", then forget it again.`,
+    `It is out of every snapshot, but its bytes may remain in ${files}, beside damaged content; heal or forget the paths that "turnback verify" names, then forget it again.`,
   )
 }
 

@@ -43,6 +43,9 @@ export function inheritedBelow(sessions: readonly StoredSession[], gone: Readonl
   return below
 }
 
+/** A turn with no opening snapshot, as under `captureOnTurnStart: false`, has its closing one stand alone. */
+export const pointOfTurn = ({ before, after }: Turn): string | null => before ?? after
+
 /** What no clean-up may take. The sessions in `gone` are no living branches. */
 export function keptSnapshots(
   { snapshots, turns, sessions, restores, planned, now }: Holdings,
@@ -55,7 +58,7 @@ export function keptSnapshots(
     ...snapshots
       .filter(({ pinned, kind, time }) => pinned || (kind === 'rescue' && now - time < RESCUE_DAYS * DAY_MS))
       .map(({ id }) => id),
-    ...turns.filter(isKeptTurn).map(({ before }) => before),
+    ...turns.filter(isKeptTurn).map(pointOfTurn),
     ...restores.filter(({ phase }) => phase !== 'done').flatMap(({ target, rescue }) => [target, rescue]),
   ])
 }
@@ -82,10 +85,11 @@ export function applyRetention(holdings: Holdings): Retention {
 
   const counts = new Map<string, number>()
   const surplus = new Set<string>()
-  for (const { session, before } of turns.toSorted((a, b) => b.turn - a.turn)) {
-    if (before === null) continue
+  for (const turn of turns.toSorted((a, b) => b.turn - a.turn)) {
+    const [session, point] = [turn.session, pointOfTurn(turn)]
+    if (point === null) continue
     counts.set(session, (counts.get(session) ?? 0) + 1)
-    if ((counts.get(session) ?? 0) > settings.maxSnapshotsPerSession) surplus.add(before)
+    if ((counts.get(session) ?? 0) > settings.maxSnapshotsPerSession) surplus.add(point)
   }
   const isOld = ({ id, time }: StoredSnapshot): boolean =>
     now - time > (settings.maxAgeDays ?? Infinity) * DAY_MS && !newest.has(id)
