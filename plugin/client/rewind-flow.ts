@@ -32,7 +32,7 @@ export type RewindState = { readonly target: Target } & (
 )
 
 /** A path in the workspace is ticked to begin with, and one outside it is not. */
-export function selectionOf({ flipped }: Pick<Preview, 'flipped'>): Required<Selection> {
+export function selectionOf({ flipped }: Pick<Preview, 'flipped'>): Selection {
   const paths = [...flipped]
   return { exclude: paths.filter((path) => !isOutside(path)), outside: paths.filter(isOutside) }
 }

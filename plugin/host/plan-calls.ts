@@ -55,7 +55,7 @@ export function planHandlers({
       await reach()
       const signal = AbortSignal.timeout(PLAN_WAIT_MS)
       await catchUp(session, signal)
-      return offer(await link.insist('plans/rewind', { session, turn }, signal))
+      return offer(await link.insist('plans/rewind', { session, turn, skipHidden: true }, signal))
     },
 
     interrupted: async () => (await link.call('recovery/list', {}, AbortSignal.timeout(PLAN_WAIT_MS))).interrupted,

@@ -6,6 +6,8 @@ import type { RestoreRecord } from './plan.ts'
 /** Stands for the files as they are on disk, wherever a snapshot id is compared. */
 export const NOW = 'now'
 
+export const HIDDEN_DAYS = 7
+
 export interface Workspace {
   readonly id: string
   /** The canonical real path. */
@@ -27,6 +29,8 @@ export interface Snapshot {
   /** For a turn, the start of its prompt. Empty where there is none. */
   readonly label: string
   readonly pinned: boolean
+  /** When it was deleted from DSH. It goes `HIDDEN_DAYS` later, unless it is pinned first. */
+  readonly hiddenAt?: number
 }
 
 export interface Session {

@@ -8,6 +8,8 @@ export interface PlanItem {
   readonly target: PresentState | { readonly kind: 'absent' }
   /** The snapshot does not know this path; `target` is the earliest pre-image saved after it. */
   readonly preImage?: true
+  /** In a rewind's plan: it takes back work of the session that is rewound. */
+  readonly bySession?: true
 }
 
 export interface SkippedPath {
@@ -79,6 +81,8 @@ export interface Selection {
   readonly exclude?: readonly string[] | undefined
   /** Paths outside the workspace that the user ticked. */
   readonly outside?: readonly string[] | undefined
+  /** Only the items marked `bySession`. */
+  readonly onlySession?: boolean | undefined
 }
 
 export interface PlanCounts {
@@ -118,7 +122,8 @@ export interface RestoreResult {
 export function selectItems(items: readonly PlanItem[], selection: Selection): PlanItem[] {
   const excluded = new Set(selection.exclude)
   const ticked = new Set(selection.outside)
-  const isChosen = ({ path }: PlanItem): boolean => !isWithin(path, excluded) && (!isOutside(path) || ticked.has(path))
+  const isChosen = ({ path, bySession }: PlanItem): boolean =>
+    (bySession || !selection.onlySession) && !isWithin(path, excluded) && (!isOutside(path) || ticked.has(path))
   // Whatever stays on disk keeps the folders above it.
   const kept = new Set(
     items.flatMap((item) => (!isChosen(item) && item.now.kind !== 'absent' ? ancestorsOf(item.path) : [])),

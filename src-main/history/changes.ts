@@ -2,10 +2,16 @@ import { LRUCache } from 'lru-cache'
 import type { Change, ChangeTotals } from '../contract/files.ts'
 import { NOW, type Span } from '../contract/history.ts'
 import type { Engine } from '../engine/engine.ts'
+import type { Reader } from '../engine/store/database.ts'
 import { ownPreImages } from '../engine/store/pre-images.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import { changesOf, compare, type View } from '../engine/workspace/compare.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
+
+export async function viewOfSnapshot(reader: Reader, workspace: number, id: string): Promise<View> {
+  const snapshot = await getSnapshot(reader, workspace, id)
+  return { seq: snapshot.seq, preImages: await ownPreImages(reader, snapshot) }
+}
 
 /** Compares points of a workspace's history. */
 export class Changes {
@@ -19,8 +25,7 @@ export class Changes {
   /** Looking at `NOW` scans the files, and adds no snapshot. */
   async viewOf(tracker: Tracker, point: string): Promise<View> {
     if (point === NOW) return tracker.exclusive(() => tracker.scan({ mayBeMissing: true, isQuick: true }))
-    const snapshot = await getSnapshot(this.#engine.db, tracker.id, point)
-    return { seq: snapshot.seq, preImages: await ownPreImages(this.#engine.db, snapshot) }
+    return viewOfSnapshot(this.#engine.db, tracker.id, point)
   }
 
   async between(tracker: Tracker, { from, to }: Span): Promise<Change[]> {

@@ -11,7 +11,7 @@ import { capture, captureOnRequest } from './capture.ts'
 import type { Changes } from './changes.ts'
 import { openSample } from './sample/record.ts'
 import { listSessions } from './sessions.ts'
-import { deleteSnapshot, updateSnapshot } from './snapshot-edits.ts'
+import { deleteSnapshot, hideSnapshot, updateSnapshot } from './snapshot-edits.ts'
 import { readTimeline, turnId } from './timeline.ts'
 import type { TurnRecorder } from './turn-recorder.ts'
 import { type StoredTurn, turnsPrompted } from './turns.ts'
@@ -71,6 +71,8 @@ export function historyHandlers(
     'snapshots/update': (input) => updateSnapshot(engine, input),
 
     'snapshots/delete': (input) => deleteSnapshot(engine, input),
+
+    'snapshots/hide': (input) => hideSnapshot(engine, input),
 
     async tree({ workspace, snapshot, folder }) {
       const tracker = await workspaces.get(workspace)

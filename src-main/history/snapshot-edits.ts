@@ -11,9 +11,26 @@ export async function updateSnapshot(
   const { id } = await engine.workspaces.get(workspace)
   await engine.db.write(async (transaction) => {
     const known = await getSnapshot(transaction, id, snapshot)
-    await transaction.run('UPDATE snapshots SET label = ?, pinned = ? WHERE id = ?', [
-      label ?? known.label,
-      Number(pinned ?? known.pinned),
+    await transaction.run(
+      'UPDATE snapshots SET label = ?1, pinned = ?2, hidden_at = iif(?2, NULL, hidden_at) WHERE id = ?3',
+      [label ?? known.label, Number(pinned ?? known.pinned), snapshot],
+    )
+  })
+  announce(engine, id)
+  return null
+}
+
+async function refuseIfPinned(transaction: Transaction, workspace: number, snapshot: string): Promise<void> {
+  if ((await getSnapshot(transaction, workspace, snapshot)).pinned)
+    throw new Refused('snapshot-in-use', 'That snapshot is pinned, so unpin it first.')
+}
+
+export async function hideSnapshot(engine: Engine, { workspace, snapshot }: Parsed<'snapshots/hide'>): Promise<null> {
+  const { id } = await engine.workspaces.get(workspace)
+  await engine.db.write(async (transaction) => {
+    await refuseIfPinned(transaction, id, snapshot)
+    await transaction.run('UPDATE snapshots SET hidden_at = coalesce(hidden_at, ?) WHERE id = ?', [
+      Date.now(),
       snapshot,
     ])
   })
@@ -28,9 +45,7 @@ export async function deleteSnapshot(
   const tracker = await engine.workspaces.get(workspace)
   await tracker.exclusive(() =>
     engine.db.write(async (transaction) => {
-      if ((await getSnapshot(transaction, tracker.id, snapshot)).pinned) {
-        throw new Refused('snapshot-in-use', 'That snapshot is pinned, so unpin it first.')
-      }
+      await refuseIfPinned(transaction, tracker.id, snapshot)
       if (await transaction.get("SELECT 1 FROM restores WHERE phase <> 'done' AND ? IN (target, rescue)", [snapshot])) {
         throw new Refused(
           'snapshot-in-use',

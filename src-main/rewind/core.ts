@@ -1,4 +1,3 @@
-import type { SessionPoints } from '../contract/dsh.ts'
 import type { Turn } from '../contract/history.ts'
 import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
 import { type Engine, type EngineOptions, openEngine } from '../engine/engine.ts'
@@ -6,10 +5,8 @@ import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
 import { Changes } from '../history/changes.ts'
 import { historyHandlers } from '../history/handlers.ts'
-import { listRestores, publicRestore } from '../history/restores.ts'
-import { getSession } from '../history/sessions.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
-import { conversationOf, publicTurn, type StoredTurn } from '../history/turns.ts'
+import { publicTurn, type StoredTurn } from '../history/turns.ts'
 import { Cleanup } from '../history/upkeep/cleanup.ts'
 import { markLostContent } from '../history/upkeep/lost-packs.ts'
 import { Schedule } from '../history/upkeep/schedule.ts'
@@ -18,6 +15,7 @@ import { applyPlan } from './apply-plan.ts'
 import type { DshGateway } from './dsh-gateway.ts'
 import { Plans } from './plans.ts'
 import { promptHandlers } from './prompts.ts'
+import { sessionHandlers } from './session-handlers.ts'
 import { storageHandlers } from './storage-handlers.ts'
 
 export interface CoreOptions extends EngineOptions {
@@ -65,16 +63,9 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     return publicTurn(isAbandoned ? { ...turn, state: 'interrupted' } : turn)
   }
 
-  const pointsOf = async (id: string): Promise<SessionPoints> => {
-    const session = await getSession(engine.db, id)
-    const restores = await listRestores(engine.db, session.workspace)
-    const rewind = restores.find(({ kind, toSession, undone }) => kind === 'rewind' && toSession === id && !undone)
-    const turns = (await conversationOf(engine.db, session)).map(present)
-    return { workspace: String(session.workspace), turns, rewind: rewind ? publicRestore(rewind) : null }
-  }
-
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, changes, recorder, present),
+    ...sessionHandlers(engine, recorder, present, onError),
     ...promptHandlers(engine, dsh),
     ...storageHandlers(engine, dsh, plans, cleanup),
     'plans/restore': (input) => plans.restore(input),
@@ -83,11 +74,6 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     'plans/undo': (input) => plans.undo(input),
     'plans/apply': async (input) => applyPlan({ engine, dsh, onError }, plans.get(input.plan), input),
     'plans/stop': async ({ plan }) => plans.find(plan)?.stop.abort() ?? null,
-    'sessions/sync': (input) => recorder.sync(input).then(() => pointsOf(input.session.id)),
-    'sessions/points': ({ session }) => pointsOf(session),
-    'turns/start': (input) => recorder.start(input).then(present),
-    'turns/pre-image': (input) => recorder.preImage(input).then(() => null),
-    'turns/end': (input) => recorder.end(input).then(present),
   }
   const close = async (): Promise<void> => {
     schedule.close()

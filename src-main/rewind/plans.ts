@@ -9,9 +9,10 @@ import type { Engine } from '../engine/engine.ts'
 import { previewHunk } from '../engine/restore/hunk.ts'
 import type { Scope } from '../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
-import { getSnapshot } from '../engine/store/snapshots.ts'
+import { getSnapshot, hiddenSnapshots } from '../engine/store/snapshots.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
 import { journalOf, lastWrite, listRestores, type StoredRestore } from '../history/restores.ts'
+import { markSessionItems } from '../history/session-changes.ts'
 import { findSession, getSession, type StoredSession } from '../history/sessions.ts'
 import { resolveTurn } from '../history/turns.ts'
 import type { Pins } from '../history/upkeep/cleanup.ts'
@@ -84,7 +85,7 @@ export class Plans {
     return this.#make({
       kind: 'rewind',
       tracker,
-      snapshot: before,
+      snapshot: input.skipHidden && (await hiddenSnapshots(this.#engine.db, workspace)).has(before) ? null : before,
       scope: {},
       session,
       turn: { session: session.id, turn, prompt },
@@ -176,6 +177,7 @@ export class Plans {
         await removeTemporaries(this.#engine, tracker)
         return previewWith ? previewWith() : previewRestore(db, tracker, { snapshot, scope, written })
       }))
+    const items = preview?.items ?? []
     const plan: Plan = {
       id: randomBytes(9).toString('hex'),
       expiresAt: Date.now() + PLAN_LIFETIME_MS,
@@ -184,7 +186,7 @@ export class Plans {
       snapshot: recovery?.action === 'finish' && id !== null ? recovery.restore.target : id,
       turn,
       canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
-      items: preview?.items ?? [],
+      items: kind === 'rewind' && session && turn ? await markSessionItems(db, session, turn.turn, items) : items,
       skipped: preview?.skipped ?? [],
       refused: preview?.refused ?? [],
       unchanged: preview?.unchanged ?? 0,

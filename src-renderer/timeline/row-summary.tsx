@@ -60,6 +60,11 @@ export function RowSummary({ workspace, row, sessionTitle, tip, isBase }: RowSum
         </div>
         <div className="flex h-5 items-center gap-1.5 overflow-hidden text-xs text-muted">
           {gap && <Badge tone="warning">{t.unprotected}</Badge>}
+          {ownSnapshot(row)?.hiddenAt && (
+            <span title={t.hiddenHelp}>
+              <Badge tone="warning">{t.hidden}</Badge>
+            </span>
+          )}
           <RowState row={row} />
           {tip && <BranchName {...tip} />}
           <span title={details} className={`min-w-10 flex-1 truncate ${gap ? 'text-warning' : ''}`}>

@@ -12,6 +12,8 @@ export const browseRoutes = {
   ),
   /** For good. A turn is then a gap, and a restore can no longer be undone. A pinned snapshot is refused. */
   'snapshots/delete': returns<null>()('owner', z.object({ workspace, snapshot: id })),
+  /** Deletes it from DSH's lists. Turnback's own keep it for seven days, and pinning brings it back. */
+  'snapshots/hide': returns<null>()('token', z.object({ workspace, snapshot: id })),
   /** One folder of a snapshot, folders first. The empty path is the workspace. */
   tree: returns<{ entries: TreeEntry[] }>()(
     'token',

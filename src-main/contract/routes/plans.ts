@@ -12,8 +12,11 @@ export const planRoutes = {
     'token',
     z.object({ workspace, snapshot: id, paths: z.array(path).min(1).optional() }),
   ),
-  /** To before `turn` of `session`, which may have inherited it. */
-  'plans/rewind': returns<Plan>()('token', z.object({ session: id, turn: z.int().positive() })),
+  /** To before `turn` of `session`, which may have inherited it. `skipHidden` takes a snapshot that was deleted from DSH for gone. */
+  'plans/rewind': returns<Plan>()(
+    'token',
+    z.object({ session: id, turn: z.int().positive(), skipHidden: z.boolean().optional() }),
+  ),
   /**
    * Puts one hunk of the diff between the contents `before` and `after` back as `before` has it, in the file as it is
    * now. Refused with `hunk-changed` when those lines have changed since. `snapshot` is the one that holds `before`.
@@ -40,6 +43,7 @@ export const planRoutes = {
       plan: id,
       exclude: z.array(path).optional(),
       outside: z.array(path).optional(),
+      onlySession: z.boolean().optional(),
       files: z.boolean().default(true),
       /** Only a rewind's plan branches the conversation. */
       conversation: z.boolean().default(true),

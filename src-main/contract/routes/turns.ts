@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { SessionPoints } from '../dsh.ts'
-import type { Turn } from '../history.ts'
+import type { Snapshot, Turn } from '../history.ts'
 import { absolutePath, id, returns } from './route.ts'
 
 const turn = z.int().positive()
@@ -52,8 +52,19 @@ export const turnRoutes = {
     }),
   ),
   'sessions/points': returns<SessionPoints>()('token', z.object({ session: id })),
-  /** Answers once the snapshot is durable, or with the turn's gap. A turn that is already known keeps what it has. */
-  'turns/start': returns<Turn>()('token', turnReport.extend({ session: sessionReport, instance: id, deadline })),
+  /** Newest first: the points of its turns, and the workspace's manual and baseline snapshots. */
+  'sessions/snapshots': returns<{ workspace: string; snapshots: (Snapshot & { turn: number | null })[] }>()(
+    'token',
+    z.object({ session: id }),
+  ),
+  /**
+   * Answers once the snapshot is durable, or with the turn's gap. A turn that is already known keeps what it has.
+   * `note` is for the model, when a restore has changed files since its last turn.
+   */
+  'turns/start': returns<Turn & { note?: string }>()(
+    'token',
+    turnReport.extend({ session: sessionReport, instance: id, deadline }),
+  ),
   /** Saves what is at `path` before a file tool changes it, for the session's newest turn. */
   'turns/pre-image': returns<null>()('token', z.object({ session: id, path: absolutePath, deadline })),
   /** Past `deadline` the files may show later work, so the turn gets its outcome but no closing snapshot. */

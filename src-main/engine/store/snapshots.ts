@@ -10,14 +10,7 @@ export interface StoredSnapshot extends Snapshot {
 
 export const newId = (): string => randomBytes(6).toString('hex')
 
-export const publicSnapshot = ({ id, workspace, time, kind, label, pinned }: StoredSnapshot): Snapshot => ({
-  id,
-  workspace,
-  time,
-  kind,
-  label,
-  pinned,
-})
+export const publicSnapshot = ({ seq: _seq, revision: _revision, ...snapshot }: StoredSnapshot): Snapshot => snapshot
 
 export async function insertSnapshot(
   transaction: Transaction,
@@ -47,6 +40,7 @@ type Row = [
   pinned: number,
   seq: number,
   revision: number,
+  hiddenAt: number | null,
 ]
 
 async function selectSnapshots(
@@ -57,13 +51,13 @@ async function selectSnapshots(
 ): Promise<StoredSnapshot[]> {
   const rows = await selectJson<Row>(
     reader,
-    'json_array(number, id, time, kind, label, pinned, seq, revision)',
-    `FROM snapshots JOIN scans USING (workspace, seq) WHERE workspace = ? AND hidden_at IS NULL ${condition}`,
+    'json_array(number, id, time, kind, label, pinned, seq, revision, hidden_at)',
+    `FROM snapshots JOIN scans USING (workspace, seq) WHERE workspace = ? ${condition}`,
     [workspace, ...values],
   )
   return rows
     .sort((a, b) => a[0] - b[0])
-    .map(([, id, time, kind, label, pinned, seq, revision]) => ({
+    .map(([, id, time, kind, label, pinned, seq, revision, hiddenAt]) => ({
       id,
       workspace: String(workspace),
       time,
@@ -72,6 +66,7 @@ async function selectSnapshots(
       pinned: pinned === 1,
       seq,
       revision,
+      ...(hiddenAt === null ? {} : { hiddenAt }),
     }))
 }
 
@@ -88,10 +83,9 @@ export const newestSnapshots = (reader: Reader, workspace: number, count: number
   )
 
 export async function countSnapshots(reader: Reader, workspace: number): Promise<number> {
-  const row = await reader.get<{ count: number }>(
-    'SELECT count(*) AS count FROM snapshots WHERE workspace = ? AND hidden_at IS NULL',
-    [workspace],
-  )
+  const row = await reader.get<{ count: number }>('SELECT count(*) AS count FROM snapshots WHERE workspace = ?', [
+    workspace,
+  ])
   return row?.count ?? 0
 }
 
@@ -102,4 +96,8 @@ export async function getSnapshot(reader: Reader, workspace: number, id: string)
     'unknown-snapshot',
     `This folder has no snapshot ${JSON.stringify(id)}; \`turnback log\` lists those it has.`,
   )
+}
+
+export async function hiddenSnapshots(reader: Reader, workspace: number): Promise<Set<string | null>> {
+  return new Set((await selectSnapshots(reader, workspace, 'AND hidden_at NOT NULL')).map(({ id }) => id))
 }

@@ -1,4 +1,4 @@
-import type { Turn } from '../../contract/history.ts'
+import { HIDDEN_DAYS, type Turn } from '../../contract/history.ts'
 import type { Settings } from '../../contract/settings.ts'
 import type { RemovalReason } from '../../contract/storage.ts'
 import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
@@ -93,14 +93,14 @@ export function applyRetention(holdings: Holdings): Retention {
   }
   const isOld = ({ id, time }: StoredSnapshot): boolean =>
     now - time > (settings.maxAgeDays ?? Infinity) * DAY_MS && !newest.has(id)
+  const reasonToGo = (snapshot: StoredSnapshot): RemovalReason | undefined => {
+    if (kept.has(snapshot.id)) return undefined
+    if (now - (snapshot.hiddenAt ?? now) > HIDDEN_DAYS * DAY_MS) return 'hidden'
+    if (surplus.has(snapshot.id)) return 'count'
+    return isOld(snapshot) ? 'age' : undefined
+  }
   const expired = points.flatMap((snapshot): Removal[] => {
-    const reason = kept.has(snapshot.id)
-      ? undefined
-      : surplus.has(snapshot.id)
-        ? 'count'
-        : isOld(snapshot)
-          ? 'age'
-          : undefined
+    const reason = reasonToGo(snapshot)
     return reason ? [{ snapshot, reason }] : []
   })
 

@@ -1,0 +1,53 @@
+// What DSH shows of a session. A snapshot that was deleted there is hidden from all of it.
+import type { SessionPoints } from '../contract/dsh.ts'
+import type { Turn } from '../contract/history.ts'
+import type { Handlers } from '../contract/routes/index.ts'
+import type { turnRoutes } from '../contract/routes/turns.ts'
+import type { Engine } from '../engine/engine.ts'
+import { hiddenSnapshots, listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
+import { restoreNote } from '../history/restore-note.ts'
+import { listRestores, publicRestore } from '../history/restores.ts'
+import { getSession } from '../history/sessions.ts'
+import type { TurnRecorder } from '../history/turn-recorder.ts'
+import { conversationOf, type StoredTurn } from '../history/turns.ts'
+
+export function sessionHandlers(
+  { db }: Engine,
+  recorder: TurnRecorder,
+  present: (turn: StoredTurn) => Turn,
+  onError: (error: unknown) => void,
+): Handlers<keyof typeof turnRoutes> {
+  const pointsOf = async (id: string): Promise<SessionPoints> => {
+    const session = await getSession(db, id)
+    const restores = await listRestores(db, session.workspace)
+    const rewind = restores.find(({ kind, toSession, undone }) => kind === 'rewind' && toSession === id && !undone)
+    const hidden = await hiddenSnapshots(db, session.workspace)
+    const turns = (await conversationOf(db, session))
+      .map(present)
+      .map((turn): Turn => (hidden.has(turn.before) ? { ...turn, before: null, gap: { reason: 'deleted' } } : turn))
+    return { workspace: String(session.workspace), turns, rewind: rewind ? publicRestore(rewind) : null }
+  }
+
+  return {
+    'sessions/sync': (input) => recorder.sync(input).then(() => pointsOf(input.session.id)),
+    'sessions/points': ({ session }) => pointsOf(session),
+
+    async 'sessions/snapshots'({ session: id }) {
+      const session = await getSession(db, id)
+      const turns = new Map((await conversationOf(db, session)).map(({ before, turn }) => [before, turn]))
+      const snapshots = (await listSnapshots(db, session.workspace))
+        .filter(({ id, kind, hiddenAt }) => !hiddenAt && (turns.has(id) || kind === 'manual' || kind === 'baseline'))
+        .map((snapshot) => ({ ...publicSnapshot(snapshot), turn: turns.get(snapshot.id) ?? null }))
+      return { workspace: String(session.workspace), snapshots: snapshots.reverse() }
+    },
+
+    async 'turns/start'(input) {
+      const turn = await recorder.start(input)
+      // The turn has its snapshot, which a failed note must not put in doubt.
+      const note = await restoreNote(db, turn).catch((error: unknown) => void onError(error))
+      return { ...present(turn), ...(note ? { note } : {}) }
+    },
+    'turns/pre-image': (input) => recorder.preImage(input).then(() => null),
+    'turns/end': (input) => recorder.end(input).then(present),
+  }
+}
