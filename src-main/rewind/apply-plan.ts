@@ -72,7 +72,8 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
   const { restored, deleted, failed } = await write(context, open, id, rescue)
   // This scan only bounds the restore's diff, so its failure must not fail a restore that has happened.
   const scan = rescue && (await tracker.scan({ forced: preview?.forced, isQuick: true }).catch(onError))
-  await complete(engine, open, entry, { rescue: rescueId, changed: [...restored, ...deleted], seq: scan?.seq })
+  const isWhole = failed.length === 0 && !rescue?.refused.length
+  await complete(engine, open, entry, { rescue: rescueId, changed: [...restored, ...deleted], isWhole, seq: scan?.seq })
 
   const next = move.toSession === null ? null : { session: move.toSession, prompt }
   if (next && confirmation.instance === undefined)

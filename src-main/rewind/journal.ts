@@ -61,6 +61,8 @@ const journalledPaths = async (transaction: Transaction, id: string): Promise<st
 export interface Outcome {
   readonly rescue: string | null
   readonly changed: readonly string[]
+  /** False when a path failed, or the write was stopped. */
+  readonly isWhole: boolean
   /** The scan that shows the result, if one could be made. */
   readonly seq: number | undefined
 }
@@ -70,11 +72,14 @@ export async function complete(
   engine: Engine,
   open: OpenPlan,
   write: Write,
-  { rescue, changed, seq }: Outcome,
+  { rescue, changed, isWhole, seq }: Outcome,
 ): Promise<void> {
   const { tracker, recovery, scope } = open
+  // What a recovery could not write is still unfinished, and stays on offer.
+  if (recovery && !isWhole) return
   // A whole restore leaves nothing of an interrupted one to finish.
-  const overtaken = write.rescue && !recovery && !scope.paths ? await unfinishedIn(engine, tracker) : []
+  const overtakes = write.rescue && !recovery && !scope.paths && isWhole && write.leftOut.length === 0
+  const overtaken = overtakes ? await unfinishedIn(engine, tracker) : []
   for (const { id } of recovery ? [recovery.restore] : overtaken) await syncFoldersOf(engine, tracker, id)
   await engine.db.write(async (transaction) => {
     const after = seq === undefined ? null : await insertSnapshot(transaction, tracker.id, seq, 'restored')

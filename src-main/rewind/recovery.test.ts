@@ -63,6 +63,20 @@ async function interrupted(kind: 'restore' | 'rewind', moment: 'branching' | 'wr
 }
 
 describe('an interrupted restore', () => {
+  it('stays on offer until every path is through', async () => {
+    const { project, to } = await interrupted('restore')
+    const rename = disk.renameSync
+    disk.renameSync = () => {
+      throw Object.assign(new Error('no space left'), { code: 'ENOSPC' })
+    }
+    expect((await recover(project, 'finish')).failed).toHaveLength(2)
+    expect((await project.restore((await project.log()).at(-1).id)).failed).toHaveLength(2)
+    expect(await unfinished(project)).toHaveLength(1)
+    disk.renameSync = rename
+    await recover(project, 'finish')
+    expect([project.tree(), await unfinished(project)]).toEqual([to, []])
+  })
+
   it('is finished with its temporary files removed, and can then be undone whole', async () => {
     const { project, from, to } = await interrupted('restore')
     expect(await unfinished(project)).toMatchObject([{ kind: 'restore', workspacePath: project.root, paths: 5 }])

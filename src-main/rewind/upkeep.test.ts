@@ -318,3 +318,32 @@ describe('the capture settings', () => {
     expect((await project.startTurn('s', 2)).gap).toBeNull()
   })
 })
+
+it('stores no forgotten path for a workspace that is opened later', async () => {
+  const project = await projectWith('mkdir inner; echo secret > inner/key')
+  await project.snap()
+  await project.call('forget/apply', { workspace: project.root, path: 'inner/key' })
+  await project.call('capture', { workspace: join(project.root, 'inner') })
+  expect(await project.call('forget/preview', { workspace: project.root, path: 'inner/key' })).toMatchObject({
+    versions: 0,
+  })
+})
+
+it.each([
+  ['missing', (file) => fs.rmSync(file)],
+  ['cut short', (file) => fs.truncateSync(file, 2)],
+])('loses nothing newer when a pack that was %s comes back from a backup', async (_name, damage) => {
+  const project = await projectWith('echo first > a')
+  const first = await project.snap()
+  await project.stop()
+  const [pack] = packsOf(project)
+  const backup = fs.readFileSync(pack)
+  damage(pack)
+  await project.restart()
+  project.sh('echo second > a')
+  await project.snap()
+  fs.writeFileSync(pack, backup)
+  expect(await project.call('storage/verify', {})).toMatchObject({ intact: true })
+  await project.restore(first)
+  expect(project.read('a')).toBe('first\n')
+})

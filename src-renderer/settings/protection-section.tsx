@@ -7,7 +7,7 @@ import { LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Select } from '../ui/select.tsx'
 import { useFormStrings } from './form-strings.ts'
-import { Section } from './section.tsx'
+import { Section } from '../ui/page.tsx'
 import { SettingsForm } from './settings-form.tsx'
 
 /** The settings that `settings.json` holds, for all workspaces or for one. */

@@ -3,7 +3,6 @@ import { defineStrings } from '../i18n/language.ts'
 export const useStrings = defineStrings(
   {
     settings: 'Settings',
-    back: 'Back',
     dsh: 'DeepSeek Harness',
     appearance: 'Appearance',
     language: 'Language',
@@ -15,7 +14,6 @@ export const useStrings = defineStrings(
   },
   {
     settings: '设置',
-    back: '返回',
     dsh: 'DeepSeek Harness',
     appearance: '外观',
     language: '语言',

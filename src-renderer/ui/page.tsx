@@ -26,10 +26,13 @@ export function Page({ title, onBack, children }: SectionProps & { readonly onBa
   )
 }
 
-export function Section({ title, children }: SectionProps): ReactNode {
+export function Section({ title, control, children }: SectionProps & { readonly control?: ReactNode }): ReactNode {
   return (
     <section aria-label={title} className="flex flex-col gap-3 rounded-xl border bg-canvas p-5">
-      <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
+      <div className="flex items-center justify-between gap-6">
+        <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
+        {control}
+      </div>
       {children}
     </section>
   )

@@ -1,4 +1,6 @@
+import { isOutside } from '../../contract/paths.ts'
 import type { Forgetting } from '../../contract/storage.ts'
+import { absoluteOf, workspacePathOf } from '../disk/disk.ts'
 import { type Reader, selectJson, type Transaction } from './database.ts'
 
 /** One file or folder, as one workspace names it. */
@@ -57,3 +59,15 @@ export async function erasePath(transaction: Transaction, { workspace, path }: N
 
 export const liftForgetting = (transaction: Transaction, { workspace, path }: Named): Promise<void> =>
   transaction.run(`DELETE FROM forgotten WHERE ${ITSELF}`, { $workspace: workspace, $path: path })
+
+/** A new workspace around or inside an older one must not store what was forgotten there. */
+export async function inheritForgotten(transaction: Transaction, root: string): Promise<void> {
+  const all = await transaction.all<{ root: string; path: string }>(
+    'SELECT workspaces.path AS root, forgotten.path FROM forgotten JOIN workspaces ON id = workspace',
+  )
+  for (const each of all) {
+    const path = workspacePathOf(root, absoluteOf(each.root, each.path))
+    if (path === '' || isOutside(path)) continue
+    await transaction.run('INSERT OR IGNORE INTO forgotten SELECT id, ? FROM workspaces WHERE path = ?', [path, root])
+  }
+}

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { type FileHandle, fs, syncFolder } from '../disk/disk.ts'
+import type { Reader } from './database.ts'
 
 /** Small enough that compacting one is quick and needs little free space. */
 const PACK_BYTES = 32 * 1024 * 1024
@@ -21,14 +22,16 @@ interface OpenPack {
 /** The append-only files that hold all content. Bytes that the index does not name are garbage. */
 export class Packs {
   readonly folder: string
+  readonly #index: Reader
   readonly #queue = pLimit(1)
   /** A failed sync may have dropped pages, and a second try would report success. */
   readonly #failed = new Map<number, unknown>()
   #open: OpenPack | undefined
   #lastId: number | undefined
 
-  constructor(folder: string) {
+  constructor(folder: string, index: Reader) {
     this.folder = folder
+    this.#index = index
   }
 
   fileOf(id: number): string {
@@ -82,7 +85,7 @@ export class Packs {
   seal(): Promise<void> {
     return this.#queue(async () => {
       await this.#seal()
-      this.#lastId = Math.max(this.#lastId ?? 0, ...(await this.list()))
+      this.#lastId = Math.max(this.#lastId ?? 0, (await this.#newest()).id)
     })
   }
 
@@ -114,11 +117,20 @@ export class Packs {
     await pack.handle.close()
   }
 
+  /** One that is missing or cut short counts as full, so that putting back its backup overwrites nothing newer. */
+  async #newest(): Promise<{ id: number; size: number }> {
+    const named = await this.#index.get<{ id: number; end: number }>(
+      'SELECT pack AS id, frame_offset + frame_length AS end FROM objects ORDER BY 1 DESC, 2 DESC LIMIT 1',
+    )
+    const id = Math.max(named?.id ?? 0, ...(await this.list()))
+    const size = fs.statSync(this.fileOf(id), { throwIfNoEntry: false })?.size ?? Infinity
+    return { id, size: id === named?.id && size < named.end ? Infinity : size }
+  }
+
   /** A process's first append continues the newest pack, so that short commands do not leave a file each. */
   async #openForAppend(): Promise<OpenPack> {
-    const newest = this.#lastId ?? Math.max(0, ...(await this.list()))
-    const size =
-      this.#lastId === undefined && newest > 0 ? (await fs.promises.stat(this.fileOf(newest))).size : Infinity
+    const { id: newest, size } =
+      this.#lastId === undefined ? await this.#newest() : { id: this.#lastId, size: Infinity }
     const continues = size < PACK_BYTES
     const id = continues ? newest : newest + 1
     this.#lastId = id

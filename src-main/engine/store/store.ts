@@ -42,9 +42,9 @@ export async function openStore(folder: string): Promise<Store> {
       await fs.promises.mkdir(packsFolder, { mode: 0o700 })
       await Promise.all([syncFolder(folder), syncFolder(join(folder, '..'))])
     }
-    const packs = new Packs(packsFolder)
     const damaged = await Content.loadDamaged(writer)
     const db = new Database(writer, await Connection.open(indexFile))
+    const packs = new Packs(packsFolder, db)
     const close = async (): Promise<void> => {
       await packs.close()
       await db.close()

@@ -3,6 +3,7 @@ import type { Workspace } from '../../contract/history.ts'
 import { isOutside } from '../../contract/paths.ts'
 import { Refused } from '../../contract/refusal.ts'
 import { canonical, errorCode, fs, lstat, toDisk, workspacePathOf } from '../disk/disk.ts'
+import { inheritForgotten } from '../store/forgotten.ts'
 import { isInternalName } from './exclusions.ts'
 import { Tracker, type TrackerContext } from './tracker.ts'
 
@@ -31,9 +32,10 @@ export class Workspaces {
     if (isReserved || path.split(/[/\\]/).some(isInternalName)) {
       throw new Refused('protected-folder', `${path} belongs to Turnback, DSH or version control, and is never stored.`)
     }
-    await this.#context.store.db.writeUnsynced((transaction) =>
-      transaction.run('INSERT OR IGNORE INTO workspaces (path) VALUES (?)', [path]),
-    )
+    await this.#context.store.db.writeUnsynced(async (transaction) => {
+      await transaction.run('INSERT OR IGNORE INTO workspaces (path) VALUES (?)', [path])
+      await inheritForgotten(transaction, path)
+    })
     this.#onAdded()
     return this.get(path)
   }
