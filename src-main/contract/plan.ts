@@ -65,6 +65,8 @@ export interface Plan {
   readonly turn: { readonly session: string; readonly turn: number; readonly prompt: string } | null
   /** Whether an attached DSH can branch the conversation. */
   readonly canBranch: boolean
+  /** Whether an agent was at work in the folder at the preview. Writing files then needs `stopAgents`. */
+  readonly working: boolean
   /** Sorted by path. */
   readonly items: readonly PlanItem[]
   /** Left alone by the rules. */

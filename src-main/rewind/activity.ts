@@ -8,8 +8,8 @@ import type { DshGateway } from './dsh-gateway.ts'
 
 const ACTIVITY_TIMEOUT_MS = 3000
 
-/** An agent at work would write over a restore, or have its files pulled from under it. A DSH that is gone is not at work. */
-export async function refuseWhileWorking(reader: Reader, dsh: DshGateway, { id, root }: Tracker): Promise<void> {
+/** A DSH that is gone is not at work. */
+export async function isAnyWorking(reader: Reader, dsh: DshGateway, { id, root }: Tracker): Promise<boolean> {
   const isWorking = async (instance: string): Promise<boolean> => {
     try {
       const { working } = await dsh.send(instance, 'activity', {}, ACTIVITY_TIMEOUT_MS)
@@ -21,6 +21,11 @@ export async function refuseWhileWorking(reader: Reader, dsh: DshGateway, { id, 
     }
   }
   const answers = await Promise.all(dsh.attached().map((instance) => isWorking(instance.id)))
-  if (answers.includes(true))
+  return answers.includes(true)
+}
+
+/** An agent at work would write over a restore, or have its files pulled from under it. */
+export async function refuseWhileWorking(reader: Reader, dsh: DshGateway, tracker: Tracker): Promise<void> {
+  if (await isAnyWorking(reader, dsh, tracker))
     throw new Refused('agent-working', 'An agent is still working in this folder, so stop it in DSH first.')
 }

@@ -16,6 +16,7 @@ import { markSessionItems } from '../history/session-changes.ts'
 import { findSession, getSession, type StoredSession } from '../history/sessions.ts'
 import { resolveTurn } from '../history/turns.ts'
 import type { Pins } from '../history/upkeep/cleanup.ts'
+import { isAnyWorking } from './activity.ts'
 import { type DshGateway, instancesOf } from './dsh-gateway.ts'
 import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from './recovery.ts'
 
@@ -186,6 +187,7 @@ export class Plans {
       snapshot: recovery?.action === 'finish' && id !== null ? recovery.restore.target : id,
       turn,
       canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
+      working: await isAnyWorking(db, this.#dsh, tracker),
       items: kind === 'rewind' && session && turn ? await markSessionItems(db, session, turn.turn, items) : items,
       skipped: preview?.skipped ?? [],
       refused: preview?.refused ?? [],

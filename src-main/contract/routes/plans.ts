@@ -49,6 +49,11 @@ export const planRoutes = {
       conversation: z.boolean().default(true),
       /** Whether the turn's prompt goes back into the branch's composer. */
       refill: z.boolean().optional(),
+      /**
+       * First stops every turn, background job and subagent in the folder, unless no file is to be written.
+       * Refused with `plan-stale` if they changed what the plan would do.
+       */
+      stopAgents: z.boolean().optional(),
       /** The DSH process that asks, which then opens the result itself. Without it the app sends `open`. */
       instance: id.optional(),
     }),
