@@ -4,6 +4,7 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { describeMessages, isSubagent, outcomeOf, turnOf } from './session-log.ts'
 import type { Outcome, SessionLog } from './session-log.ts'
+import { canStore, listStored, readStored, writeStored } from './storage.ts'
 import type { HostContext, LiveSession, LogEvent, Services, SessionHeader } from './types.ts'
 
 export interface Step {
@@ -156,7 +157,7 @@ export class Dsh {
 
   /** A new session is live before it is stored. */
   async allSessions(): Promise<Map<string, SessionHeader>> {
-    const stored = (await this.#service('sessionPersistence').list()).map((row) => ('header' in row ? row.header : row))
+    const stored = await listStored(this.#service('sessionPersistence'))
     return new Map([...stored, ...this.liveSessions()].map((header) => [header.id, header]))
   }
 
@@ -164,22 +165,23 @@ export class Dsh {
   async read(id: string): Promise<SessionLog> {
     const live = this.#service('sessions').get(id)
     if (live) return logOf(live, this.#isWorking(id))
-    const stored = await this.#service('sessionPersistence').inspect?.(id)
-    if (!stored) throw new Error('This version of DSH does not let Turnback read a session that is not open.')
-    const { meta, events, inheritedEventCount } = stored
-    return { header: meta, events, inherited: inheritedEventCount ?? meta.seedLength ?? 0, working: false }
+    return readStored(this.#service('sessionPersistence'), id, this.#ctx.get('sessionController'))
   }
 
   canBranch(): boolean {
-    return Boolean(this.#ctx.get('apiProxy') && this.#ctx.get('sessionPersistence')?.append)
+    return Boolean(this.#ctx.get('apiProxy') && canStore(this.#ctx.get('sessionPersistence')))
   }
 
-  /** Written cold, since an agent that a plugin creates dies when the plugin reloads. */
-  async storeBranch(parent: SessionHeader, id: string, seed: readonly LogEvent[]): Promise<void> {
-    const storage = this.#service('sessionPersistence')
-    if (!storage.append) throw new Error('This version of DSH does not let Turnback branch a conversation.')
-    await storage.create({ ...parent, id, createdAt: Date.now(), parentSession: parent.id, seedLength: seed.length })
-    await storage.append(id, seed)
+  /**
+   * Writes a session without starting it, since an agent that a plugin creates dies when the plugin reloads.
+   * `header` is a copy of one of the host's own; the first `inherited` events are marked as such in the host's way.
+   */
+  async store(header: SessionHeader, events: readonly LogEvent[], inherited: number): Promise<void> {
+    await writeStored(this.#service('sessionPersistence'), header, events, inherited)
+  }
+
+  storeBranch(parent: SessionHeader, id: string, seed: readonly LogEvent[]): Promise<void> {
+    return this.store({ ...parent, id, createdAt: Date.now(), parentSession: parent.id }, seed, seed.length)
   }
 
   /** Makes the host own a stored branch, and lists it in its parent's workspace. */

@@ -6,6 +6,7 @@ export interface SessionHeader {
   readonly cwd?: string
   readonly parentSession?: string
   readonly seedLength?: number
+  readonly isSeeded?: boolean
   readonly origin?: string
 }
 
@@ -51,6 +52,15 @@ export type ApiMethod = (
   signal: AbortSignal,
 ) => Promise<{ result: { ok: true } | { ok: false; error: { message: string } } }>
 
+export interface StorageHandle {
+  readonly header: SessionHeader
+  readonly inheritedEventCount: number
+  read(): Promise<{ events: readonly LogEvent[] }>
+  append(events: readonly LogEvent[]): Promise<unknown>
+  flush(): Promise<unknown>
+  close(): Promise<unknown>
+}
+
 export interface Services {
   agents: { get(id: string): Agent | undefined; currentInitiator?(): Agent | undefined }
   sessions: { get(id: string): LiveSession | undefined; list(): readonly LiveSession[] }
@@ -58,9 +68,14 @@ export interface Services {
   sessionPersistence: {
     list(): Promise<readonly (SessionHeader | { readonly header: SessionHeader })[]>
     inspect?(id: string): Promise<{ meta: SessionHeader; events: readonly LogEvent[]; inheritedEventCount?: number }>
-    create(header: SessionHeader): Promise<unknown>
+    open?(id: string, access: 'read'): Promise<StorageHandle>
+    create?(
+      header: SessionHeader,
+      inherited?: number | { inheritedEventCount: number },
+    ): Promise<StorageHandle | undefined>
     append?(id: string, events: readonly LogEvent[]): Promise<unknown>
   }
+  sessionController: Pick<Services['sessionPersistence'], 'inspect'>
   apiProxy: { sessions: Record<'create' | 'rename' | 'prompt', ApiMethod> }
   workspaceRegistry: { list(): readonly { readonly id: string; readonly sessionIds: readonly string[] }[] }
   connection: {
