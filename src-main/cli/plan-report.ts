@@ -9,7 +9,7 @@ import {
   selectItems,
   type SkippedPath,
 } from '../contract/plan.ts'
-import { counted } from './output.ts'
+import { counted, section } from './output.ts'
 import { describeFailed, describeSkipped, describeWarning, shownPath } from './wording.ts'
 
 /** What `restore` and `undo` print. Where nothing was applied, `id` and `rescue` are null. */
@@ -67,11 +67,13 @@ export function describePlan(plan: Plan, selection: Selection): string[] {
   ]
 }
 
-export function describeResult({ restored, deleted, skipped, failed, rescue, warnings }: PlanReport): string[] {
+export function describeResult(report: PlanReport): string[] {
+  const { restored, deleted, skipped, failed, rescue, warnings, notCarried = [] } = report
   return [
     ...describeSkipped(skipped),
     ...outsideHint(skipped),
     ...describeFailed('Failed:', failed),
+    ...section('Subagents that could not be carried into the branch:', notCarried),
     ...warnings.map(describeWarning),
     `Restored ${counted(restored.length, 'path')} and deleted ${deleted.length}.`,
     ...(rescue ? [`What was there is in snapshot ${rescue}; "turnback undo" brings it back.`] : []),

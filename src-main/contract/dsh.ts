@@ -47,7 +47,10 @@ export interface DshCommands {
   /** The id of every session it has: stored, archived or only live. */
   sessions: { input: Record<string, never>; output: { sessions: string[] } }
   /** Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing. */
-  branch: { input: { session: string; turn: number; branch: string }; output: { title: string; prompt: string } }
+  branch: {
+    input: { session: string; turn: number; branch: string }
+    output: { title: string; prompt: string; notCarried?: string[] | undefined }
+  }
   /** Shows a session in DSH's page, and puts `prompt` in its composer if that is empty. */
   open: { input: { session: string; prompt: string }; output: null }
   /** The whole of a turn's prompt. */

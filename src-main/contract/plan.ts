@@ -118,6 +118,8 @@ export interface RestoreResult {
   readonly rescue: string | null
   /** The session to show next: a rewind's branch with the full prompt, or the original after its undo. */
   readonly open: { readonly session: string; readonly prompt: string } | null
+  /** The names of the subagents that could not be carried into the branch. Left out when there are none. */
+  readonly notCarried?: readonly string[]
 }
 
 /** The items that a selection applies. The preview's live counts and the engine both use it, so they agree. */

@@ -1,3 +1,4 @@
+import type { DshCommands } from '../contract/dsh.ts'
 import { isWithin } from '../contract/paths.ts'
 import { type RestoreResult, selectItems, type SkippedPath } from '../contract/plan.ts'
 import { type RefusalCode, Refused } from '../contract/refusal.ts'
@@ -68,14 +69,15 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
   const excluded = confirmation.exclude ?? []
   const entry = { ...move, id, branches: move.brancher !== undefined, rescue, excluded, leftOut }
   const rescueId = await begin(engine, open, entry)
-  const prompt = move.brancher && move.toSession ? await branch(context, open, id, move.brancher, move.toSession) : ''
+  const made =
+    move.brancher && move.toSession ? await branch(context, open, id, move.brancher, move.toSession) : undefined
   const { restored, deleted, failed } = await write(context, open, id, rescue)
   // This scan only bounds the restore's diff, so its failure must not fail a restore that has happened.
   const scan = rescue && (await tracker.scan({ forced: preview?.forced, isQuick: true }).catch(onError))
   const isWhole = failed.length === 0 && !rescue?.refused.length
   await complete(engine, open, entry, { rescue: rescueId, changed: [...restored, ...deleted], isWhole, seq: scan?.seq })
 
-  const next = move.toSession === null ? null : { session: move.toSession, prompt }
+  const next = move.toSession === null ? null : { session: move.toSession, prompt: made?.prompt ?? '' }
   if (next && confirmation.instance === undefined)
     await show(context, confirmation.refill === false ? { ...next, prompt: '' } : next)
   const unwanted = new Set(excluded)
@@ -91,18 +93,19 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
       : [],
     rescue: rescueId,
     open: next,
+    ...(made?.notCarried?.length ? { notCarried: made.notCarried } : {}),
   }
 }
 
-/** Comes before any file is written, so that a failure leaves files and conversation as they were. Returns the prompt. */
+/** Comes before any file is written, so that a failure leaves files and conversation as they were. */
 async function branch(
   { engine, dsh }: ApplyContext,
   { plan, session, tracker, recovery }: OpenPlan,
   restore: string,
   instance: string,
   id: string,
-): Promise<string> {
-  if (!plan.turn || !session) return ''
+): Promise<DshCommands['branch']['output'] | undefined> {
+  if (!plan.turn || !session) return undefined
   const parent = { session: session.id, turn: plan.turn.turn }
   const made = await dsh
     .send(instance, 'branch', { ...parent, branch: id }, BRANCH_TIMEOUT_MS)
@@ -113,13 +116,13 @@ async function branch(
       const cause = error instanceof Error ? error.message.replace(/\.$/, '') : String(error)
       throw new Refused('branch-failed', `DSH could not branch the conversation (${cause}), so no file was changed.`)
     })
-  if (!made) return ''
-  const { title, prompt } = made
+  if (!made) return undefined
+  const { title } = made
   await engine.db.write(async (transaction) => {
     await saveSession(transaction, tracker.id, { id, dshHome: session.dshHome, title, createdAt: Date.now(), parent })
     await markApplying(transaction, restore)
   })
-  return prompt
+  return made
 }
 
 async function write(

@@ -18,20 +18,33 @@ export function FailuresDialog({ plan, result }: { readonly plan: Plan; readonly
     // Only the system's own words say what an error of no known kind was.
     reason: reason === 'io' ? `${reasons.failed.io} · ${message}` : reasons.failed[reason],
   }))
+  const hasFailed = items.length > 0
   return (
     <Dialog
       size="medium"
-      title={t.incomplete(items.length)}
+      title={hasFailed ? t.incomplete(items.length) : t.rewoundWithout}
       description={t.incompleteHelp(result.restored.length, result.deleted.length)}
       onClose={closeFlow}
     >
-      <ReasonList label={t.failed} items={items} className="m-2 max-h-96" />
+      {hasFailed && <ReasonList label={t.failed} items={items} className="m-2 max-h-96" />}
+      {result.notCarried && (
+        <section className="px-5 py-4">
+          <p className="text-muted">{t.notCarried}</p>
+          <ul className="mt-2 list-disc pl-5 wrap-anywhere">
+            {result.notCarried.map((name) => (
+              <li key={name}>{name}</li>
+            ))}
+          </ul>
+        </section>
+      )}
       <DialogFooter>
         {isPromptHeld && <p className="flex-1 text-muted">{t.promptHeld}</p>}
         <Button onClick={closeFlow}>{t.done}</Button>
-        <Button variant="primary" icon={RotateCw} onClick={() => retryFailed(plan, result)}>
-          {t.retry}
-        </Button>
+        {hasFailed && (
+          <Button variant="primary" icon={RotateCw} onClick={() => retryFailed(plan, result)}>
+            {t.retry}
+          </Button>
+        )}
       </DialogFooter>
     </Dialog>
   )

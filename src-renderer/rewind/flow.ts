@@ -96,7 +96,7 @@ export async function apply(flow: Flow, plan: Plan, scope: Scope): Promise<void>
     // An agent must not start on half-restored files unless the user says so.
     if (result.failed.length === 0 && !wasStopped) await sendHeldPrompt()
   }
-  if (result.failed.length > 0) updateFlow({ stage: { name: 'incomplete', plan, result } })
+  if (result.failed.length > 0 || result.notCarried) updateFlow({ stage: { name: 'incomplete', plan, result } })
   else closeFlow()
 }
 

@@ -101,6 +101,8 @@ export const useStrings = defineStrings(
     incompleteHelp: (restored: number, deleted: number): string =>
       `The rest is done: ${restored.toLocaleString('en')} restored, ${deleted.toLocaleString('en')} deleted.`,
     failed: 'Failed paths',
+    rewoundWithout: 'Rewound, without some subagents',
+    notCarried: 'These subagents could not be carried into the branch, and stay with the original session:',
     retry: 'Retry',
     done: 'Done',
     undoBar: 'Last write',
@@ -203,6 +205,8 @@ export const useStrings = defineStrings(
     incomplete: (count) => `${count} 个路径未能恢复`,
     incompleteHelp: (restored, deleted) => `其余已完成：恢复 ${restored} 个，删除 ${deleted} 个。`,
     failed: '失败的路径',
+    rewoundWithout: '已回退，但部分子代理未带入',
+    notCarried: '以下子代理未能带入分支，仍保留在原会话中：',
     retry: '重试',
     done: '完成',
     undoBar: '最近一次写入',
