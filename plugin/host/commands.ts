@@ -3,13 +3,14 @@ import type { AppLink } from './app/link.ts'
 import { makeBranch } from './branch.ts'
 import type { Dsh } from './dsh/adapter.ts'
 import { turnsOf } from './dsh/session-log.ts'
+import type { Holds } from './holds.ts'
 import type { PageFeed } from './page-feed.ts'
 import { problemOf } from './problem.ts'
 
 const REPLY_WAIT_MS = 10_000
 
 /** Returns the function that carries out one event of the app's command stream, and answers it. */
-export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed): (json: string) => Promise<void> {
+export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed, holds: Holds): (json: string) => Promise<void> {
   // One branch at a time, so that a repeated command finds the first one's work.
   let branching: Promise<unknown> = Promise.resolve()
   // A prompt whose answer was lost is asked for again, and the agent must not get it twice.
@@ -18,7 +19,13 @@ export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed): (json: s
   async function carryOut(command: DshCommand): Promise<unknown> {
     switch (command.name) {
       case 'activity':
-        return { working: dsh.workingSessions().flatMap(({ id, cwd }) => (cwd ? [{ session: id, folder: cwd }] : [])) }
+        return { working: holds.working() }
+      case 'hold':
+        holds.set(command.input)
+        return null
+      case 'stop':
+        holds.stopWork(command.input.hold)
+        return null
       case 'sessions':
         return { sessions: [...(await dsh.allSessions()).keys()] }
       case 'branch': {

@@ -2,14 +2,17 @@
 import { AppLink } from './app/link.ts'
 import { commandRunner } from './commands.ts'
 import { Dsh } from './dsh/adapter.ts'
+import { isSubagent } from './dsh/session-log.ts'
 import type { HostContext } from './dsh/types.ts'
+import { Work } from './dsh/work.ts'
+import { Holds } from './holds.ts'
 import { pageAnswerer } from './page-calls.ts'
 import { CHANNEL } from './page-contract.ts'
 import { PageFeed } from './page-feed.ts'
 import { SessionSync } from './session-sync.ts'
 import { TurnGuard } from './turn-guard.ts'
 import { TurnNotes } from './turn-notes.ts'
-import { Background } from './waiting.ts'
+import { Background, settledOrAborted } from './waiting.ts'
 
 const RECONNECT_MS = 1000
 const CATCH_UP_MS = 10_000
@@ -20,7 +23,10 @@ export const name = 'turnback'
 /** Only what every profile has: asking for a service that is missing fails DSH's start. */
 export const inject = ['agents', 'sessions', 'sessionPersistence', 'fs']
 
-function attach(dsh: Dsh): void {
+function attach(ctx: HostContext): void {
+  const dsh = new Dsh(ctx)
+  const work = new Work(ctx, dsh.warn)
+  const holds = new Holds(work)
   const background = new Background(dsh.warn)
   const notes = new TurnNotes(dsh.home, dsh.warn)
   const feed = new PageFeed()
@@ -31,11 +37,12 @@ function attach(dsh: Dsh): void {
     onState: (state) => {
       feed.changed()
       if (state === 'connected') background.start(sessions.afterConnect())
+      else holds.clear()
     },
   })
-  const runCommand = commandRunner(dsh, link, feed)
+  const runCommand = commandRunner(dsh, link, feed, holds)
   const shared = { dsh, link, notes, background, onChange: feed.changed }
-  const guard: TurnGuard = new TurnGuard({ ...shared, sync: (session) => sessions.sync(session) })
+  const guard: TurnGuard = new TurnGuard({ ...shared, work, holds, sync: (session) => sessions.sync(session) })
   const sessions = new SessionSync({ ...shared, isReporting: (session, turn) => guard.isReporting(session, turn) })
 
   // The app is started with DSH, to be ready for the first turn. After that only a turn or a click starts it.
@@ -49,8 +56,15 @@ function attach(dsh: Dsh): void {
     feed.changed()
     await background.finish(AbortSignal.timeout(LAST_REPORTS_MS))
     link.close()
+    holds.clear()
   })
 
+  // The guard holds the turns of all other sessions.
+  work.joinSteps(async ({ agent, step, signal: stop }) => {
+    const { header } = agent.session
+    if (step === 1 && isSubagent(header))
+      await settledOrAborted(holds.wait({ session: header.id, folder: header.cwd, stop }), stop)
+  })
   dsh.beforeStep((step) => guard.beforeStep(step))
   dsh.beforeFileWrite((write) => guard.beforeFileWrite(write))
   dsh.onSessionChange({
@@ -62,7 +76,7 @@ function attach(dsh: Dsh): void {
 
 export function apply(ctx: HostContext): void {
   try {
-    attach(new Dsh(ctx))
+    attach(ctx)
   } catch (error) {
     console.error('turnback: the plugin could not start, so no turn is protected.', error)
   }

@@ -1,5 +1,7 @@
 import type { AppLink } from './app/link.ts'
 import type { Dsh, FileWrite, Step, TurnEnd } from './dsh/adapter.ts'
+import type { Work } from './dsh/work.ts'
+import type { Holds } from './holds.ts'
 import type { Protection } from './page-contract.ts'
 import { problemOf } from './problem.ts'
 import { reportSession, shorten } from './reports.ts'
@@ -12,6 +14,8 @@ const MARGIN_MS = 20
 
 export interface GuardParts {
   readonly dsh: Dsh
+  readonly work: Work
+  readonly holds: Holds
   readonly link: AppLink
   readonly notes: TurnNotes
   readonly background: Background
@@ -62,7 +66,7 @@ export class TurnGuard {
     this.#parts.notes.markUnsent(session)
     if (step.step > 1) return this.#joinLate(guarded)
     // After Stop the request runs on, so that the turn still gets its snapshot or its gap.
-    await settledOrAborted(this.#report(guarded, this.#start(guarded, step, previous?.report)), step.stop)
+    await settledOrAborted(this.#report(guarded, this.#admit(guarded, step, previous?.report)), step.stop)
   }
 
   async beforeFileWrite({ session, path, stop }: FileWrite): Promise<void> {
@@ -100,8 +104,18 @@ export class TurnGuard {
     return guarded.report
   }
 
+  /** A restore is waited for first, so that the time for the snapshot starts after it. */
+  async #admit(guarded: GuardedTurn, step: Step, previousReport: Promise<void> | undefined): Promise<void> {
+    const { holds } = this.#parts
+    const turn = { session: step.session, folder: step.log().header.cwd, stop: step.stop }
+    await holds.wait({ ...turn, kind: step.trigger === 'user' ? 'prompt' : 'wake' })
+    await this.#start(guarded, step, previousReport)
+    // A DSH that attached during a restore hears of it only now.
+    if (!hasSnapshot(guarded)) await holds.wait(turn)
+  }
+
   async #start(guarded: GuardedTurn, step: Step, previousReport: Promise<void> | undefined): Promise<void> {
-    const { dsh, link } = this.#parts
+    const { dsh, work, link } = this.#parts
     const { deadline, signal } = this.#wait()
     const { turn, trigger } = step
     try {
@@ -117,7 +131,8 @@ export class TurnGuard {
         instance: link.instance,
         deadline,
       }
-      const { before, gap } = await link.insist('turns/start', input, signal)
+      const { before, gap, note } = await link.insist('turns/start', input, signal)
+      if (typeof note === 'string') work.tellModel(step.session, note)
       if (typeof before === 'string') return this.#note(guarded, { state: 'protected' })
       this.#note(guarded, { state: 'unprotected', cause: gap?.reason ?? 'capture-failed', detail: gap?.detail })
       dsh.tellWithoutPage(`turn ${turn} is unprotected. ${gap?.detail ?? 'Its snapshot could not be taken in time.'}`)

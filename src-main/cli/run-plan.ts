@@ -13,6 +13,7 @@ import { describePlan, describeResult, forecast } from './plan-report.ts'
 export interface PlanOptions {
   readonly dryRun?: true
   readonly yes?: true
+  readonly stop?: true
   readonly exclude?: string[]
   readonly outside?: string[]
 }
@@ -21,6 +22,7 @@ export const withPlanOptions = (command: Command): Command =>
   command
     .option('--dry-run', 'show the plan and change nothing')
     .option('-y, --yes', 'do not ask')
+    .option('--stop', 'first stop every turn, background job and subagent in the folder')
     .option('--exclude <path>', 'leave this file or folder as it is (repeatable)', collect)
     .option('--outside <path>', 'also restore this file outside the workspace (repeatable)', collect)
 
@@ -47,7 +49,11 @@ export async function runPlan(
     if (plan.refused.length > 0) process.exitCode = 1
     return
   }
-  const result = await (options.yes ? applyUnasked : applyConfirmed)(context, { makePlan, selection })
+  const result = await (options.yes ? applyUnasked : applyConfirmed)(context, {
+    makePlan,
+    selection,
+    stopAgents: options.stop,
+  })
   context.report(result, () => describeResult(result))
   if (result.failed.length > 0) process.exitCode = 1
 }

@@ -42,8 +42,12 @@ export interface DshInstance {
  * server-sent events that each hold a `DshCommand`. The plugin answers through `dsh/reply`.
  */
 export interface DshCommands {
-  /** The sessions whose agents are working, subagents included. */
+  /** The sessions with a running turn or background job, subagents included. A prompt that a hold keeps waiting is not work. */
   activity: { input: Record<string, never>; output: { working: { session: string; folder: string }[] } }
+  /** For the next `ms`, turns wait before their snapshot if their folder is, holds or lies in `folder`. 0 ends the hold. */
+  hold: { input: { hold: string; folder: string; ms: number }; output: null }
+  /** Begins to stop all work under that hold, subagents first. While it lasts, turns with no prompt are stopped too. */
+  stop: { input: { hold: string }; output: null }
   /** The id of every session it has: stored, archived or only live. */
   sessions: { input: Record<string, never>; output: { sessions: string[] } }
   /** Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing. */

@@ -9,8 +9,9 @@ import { type Rescue, takeRescue } from '../engine/restore/rescue.ts'
 import { newId } from '../engine/store/snapshots.ts'
 import { deleteRestore, markApplying } from '../history/restores.ts'
 import { findSession, saveSession } from '../history/sessions.ts'
-import { refuseWhileWorking } from './activity.ts'
+import { refuseWhileWorking, stopAllWork, withTurnsHeld } from './activity.ts'
 import { conversationMove } from './conversation-move.ts'
+import { differingPaths } from './differing-paths.ts'
 import type { DshGateway } from './dsh-gateway.ts'
 import { begin, complete } from './journal.ts'
 import { findBrancher, type OpenPlan } from './plans.ts'
@@ -33,21 +34,45 @@ const RETRYABLE: readonly RefusalCode[] = ['agent-working', 'dsh-not-attached', 
 
 /** Applies a plan once, however often it is confirmed. */
 export function applyPlan(context: ApplyContext, open: OpenPlan, confirmation: Confirmation): Promise<RestoreResult> {
-  const { tracker } = open
-  const work = async (): Promise<RestoreResult> => {
-    try {
-      return await run(context, open, confirmation)
-    } catch (error) {
+  return (open.outcome ??= clearTheWay(context, open, confirmation)
+    .catch((error: unknown) => {
       if (error instanceof Refused && RETRYABLE.includes(error.refusal.code)) open.outcome = undefined
       throw error
-    } finally {
-      open.isOver = open.outcome !== undefined
+    })
+    .finally(() => (open.isOver = open.outcome !== undefined)))
+}
+
+const filePreview = ({ preview, recovery }: OpenPlan, { files }: Confirmation): OpenPlan['preview'] =>
+  files || recovery ? preview : undefined
+
+/** Runs the plan with the workspace to itself. */
+async function clearTheWay(context: ApplyContext, open: OpenPlan, confirmation: Confirmation): Promise<RestoreResult> {
+  const { engine, dsh } = context
+  const { tracker } = open
+  const work = (): Promise<RestoreResult> =>
+    run(context, open, confirmation).finally(() => {
       const hasBegun = tracker.restoreUnderWay !== undefined
       tracker.restoreUnderWay = undefined
-      if (hasBegun) announce(context.engine, tracker.id)
+      if (hasBegun) announce(engine, tracker.id)
+    })
+  if (!filePreview(open, confirmation)) return tracker.exclusive(work, { writes: true })
+  // The hold comes before activity is read, so that no turn can slip in between.
+  return withTurnsHeld(dsh, tracker.root, async (hold) => {
+    if (confirmation.stopAgents) {
+      // A choice that will be refused must stop nobody.
+      conversationMove(dsh, open, confirmation)
+      await stopAllWork(engine.db, dsh, tracker, hold, open.stop.signal)
     }
-  }
-  return (open.outcome ??= tracker.exclusive(work, { writes: true }))
+    return tracker.exclusive(work, { writes: true })
+  })
+}
+
+/** The rescue checks only the plan's own paths, and an agent may have changed others before it stopped. */
+async function refuseIfOutdated({ plan, itemsNow }: OpenPlan, confirmation: Confirmation): Promise<void> {
+  const paths = differingPaths(plan.items, await itemsNow(), confirmation)
+  if (paths.length === 0) return
+  const message = 'The agents have stopped, but files changed since the preview, so nothing was written; preview again.'
+  throw new Refused('plan-stale', message, paths)
 }
 
 /** The one place that orders a write: rescue, journal, branch, apply, done. */
@@ -58,9 +83,10 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
     throw new Refused('nothing-to-recover', 'That restore has been dealt with since the preview.')
   }
   const move = conversationMove(dsh, open, confirmation)
-  const preview = confirmation.files || recovery ? open.preview : undefined
+  const preview = filePreview(open, confirmation)
   const chosen = new Set(preview ? selectItems(plan.items, confirmation) : [])
   if (preview) await refuseWhileWorking(engine.db, dsh, tracker)
+  if (preview && confirmation.stopAgents) await refuseIfOutdated(open, confirmation)
   const rescue = preview && (await takeRescue(engine.store, tracker, preview, [...chosen]))
   if (open.stop.signal.aborted) throw new Refused('cancelled', 'It was stopped before anything changed.')
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { posix } from 'node:path'
 import type { DshInstance } from '../contract/dsh.ts'
-import type { Plan, RestoreKind, RestoreResult } from '../contract/plan.ts'
+import type { Plan, PlanItem, RestoreKind, RestoreResult } from '../contract/plan.ts'
 import { Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
 import { isWindows } from '../engine/disk/disk.ts'
@@ -29,6 +29,8 @@ export interface OpenPlan {
   readonly tracker: Tracker
   readonly scope: Scope
   readonly preview: Preview | undefined
+  /** The items that the plan would have now. Call it inside `tracker.exclusive`. */
+  readonly itemsNow: () => Promise<readonly PlanItem[]>
   /** For a rewind. */
   readonly session?: StoredSession | undefined
   readonly undoes?: StoredRestore | undefined
@@ -172,13 +174,16 @@ export class Plans {
   }: PlanRequest): Promise<Plan> {
     const { db } = this.#engine
     const snapshot = id === null ? undefined : await getSnapshot(db, tracker.id, id)
-    const preview =
-      snapshot &&
-      (await tracker.exclusive(async () => {
-        await removeTemporaries(this.#engine, tracker)
-        return previewWith ? previewWith() : previewRestore(db, tracker, { snapshot, scope, written })
-      }))
-    const items = preview?.items ?? []
+    const look = async (): Promise<Preview | undefined> => {
+      if (!snapshot) return undefined
+      await removeTemporaries(this.#engine, tracker)
+      return previewWith ? previewWith() : previewRestore(db, tracker, { snapshot, scope, written })
+    }
+    const itemsOf = async (preview: Preview | undefined): Promise<readonly PlanItem[]> => {
+      const items = preview?.items ?? []
+      return kind === 'rewind' && session && turn ? markSessionItems(db, session, turn.turn, items) : items
+    }
+    const preview = snapshot && (await tracker.exclusive(look))
     const plan: Plan = {
       id: randomBytes(9).toString('hex'),
       expiresAt: Date.now() + PLAN_LIFETIME_MS,
@@ -188,13 +193,24 @@ export class Plans {
       turn,
       canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
       working: await isAnyWorking(db, this.#dsh, tracker),
-      items: kind === 'rewind' && session && turn ? await markSessionItems(db, session, turn.turn, items) : items,
+      items: await itemsOf(preview),
       skipped: preview?.skipped ?? [],
       refused: preview?.refused ?? [],
       unchanged: preview?.unchanged ?? 0,
       warnings: preview?.warnings ?? [],
     }
-    this.#open.set(plan.id, { plan, tracker, scope, preview, session, undoes, recovery, stop: new AbortController() })
+    const itemsNow: OpenPlan['itemsNow'] = () => look().then(itemsOf)
+    this.#open.set(plan.id, {
+      plan,
+      tracker,
+      scope,
+      preview,
+      itemsNow,
+      session,
+      undoes,
+      recovery,
+      stop: new AbortController(),
+    })
     setTimeout(() => this.#open.delete(plan.id), 2 * PLAN_LIFETIME_MS).unref()
     for (const oldest of this.#open.keys()) if (this.#open.size > MAX_OPEN_PLANS) this.#open.delete(oldest)
     return plan

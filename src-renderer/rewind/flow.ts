@@ -69,6 +69,9 @@ export function scopesOf(plan: Plan): Scope[] {
 export const promptToSend = ({ prompt }: Flow, plan: Plan, scope: Scope | undefined): string | undefined =>
   plan.kind === 'rewind' && scope !== 'files' ? prompt : undefined
 
+export const stopsAgents = ({ working, snapshot }: Plan, scope: Scope | undefined): boolean =>
+  working && snapshot !== null && scope !== 'conversation'
+
 export async function apply(flow: Flow, plan: Plan, scope: Scope): Promise<void> {
   const { request, ticks, retries } = flow
   const prompt = promptToSend(flow, plan, scope)
@@ -81,6 +84,7 @@ export async function apply(flow: Flow, plan: Plan, scope: Scope): Promise<void>
       files: scope !== 'conversation',
       conversation: scope !== 'files',
       refill: prompt === undefined,
+      stopAgents: stopsAgents(plan, scope),
     })
   } catch (setback) {
     // With no answer it may have been applied. Sending the same plan again is safe; a new one could branch twice.

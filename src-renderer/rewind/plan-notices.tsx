@@ -27,6 +27,7 @@ export function PlanNotices({ plan, ticks, withFiles, setback, edited }: PlanNot
   return (
     <div className="flex flex-col gap-2 border-b p-2 empty:hidden">
       {setback !== undefined && <Setback error={setback} ticks={ticks} />}
+      {withFiles && plan.working && <Notice tone="warning">{t.working}</Notice>}
       {plan.kind === 'rewind' && limit && <Notice tone={plan.snapshot === null ? 'warning' : 'info'}>{limit}</Notice>}
       {plan.kind === 'restore' && plan.turn && !plan.canBranch && <Notice>{t.finishWithoutDsh}</Notice>}
       {edited === null && <Notice tone="warning">{t.maybeEdited}</Notice>}

@@ -6,7 +6,7 @@ import { Button } from '../ui/button.tsx'
 import { DialogFooter } from '../ui/dialog.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { ProgressBar } from '../ui/progress-bar.tsx'
-import { apply, closeFlow, promptToSend, scopesOf, stop, type Flow, type Stage } from './flow.ts'
+import { apply, closeFlow, promptToSend, scopesOf, stop, stopsAgents, type Flow, type Stage } from './flow.ts'
 import { PlanFiles } from './plan-files.tsx'
 import { PlanNotices } from './plan-notices.tsx'
 import { PromptEditor } from './prompt-editor.tsx'
@@ -34,6 +34,8 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
   const recovery = flow.request.kind === 'recover' ? t.recovery[flow.request.action] : undefined
   const confirm =
     recovery?.confirm ?? { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo }[plan.kind]
+  const action = plan.kind === 'rewind' && scope === 'files' ? 'restore' : plan.kind
+  const stopFirst = t.stopFirst[recovery ? 'recover' : prompt === undefined ? action : 'send']
 
   return (
     <>
@@ -76,7 +78,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
               disabled={!scope || !(writes || movesConversation || recovery) || prompt?.trim() === ''}
               onClick={() => scope && void apply(flow, plan, scope)}
             >
-              {prompt === undefined ? confirm : t.rewindAndSend}
+              {stopsAgents(plan, scope) ? stopFirst : prompt === undefined ? confirm : t.rewindAndSend}
             </Button>
           </>
         )}

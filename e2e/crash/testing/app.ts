@@ -10,7 +10,12 @@ import { clientOf } from '../../../src-main/link/client.ts'
 const CLI = fileURLToPath(new URL('../../../out/main/cli.js', import.meta.url))
 
 /** What the scripted DSH answers. */
-export const ANSWERS = { activity: { working: [] }, branch: { title: 'branch', prompt: 'prompt' }, open: null }
+export const ANSWERS = {
+  activity: { working: [] },
+  branch: { title: 'branch', prompt: 'prompt' },
+  open: null,
+  hold: null,
+}
 
 /** A workspace, a data folder and a DSH home inside a new scratch folder. */
 export function makePlace(parent: string) {

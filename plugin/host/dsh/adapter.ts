@@ -151,10 +151,6 @@ export class Dsh {
       .map((session) => session.header)
   }
 
-  workingSessions(): SessionHeader[] {
-    return this.liveSessions().filter(({ id }) => this.#isWorking(id))
-  }
-
   /** A new session is live before it is stored. */
   async allSessions(): Promise<Map<string, SessionHeader>> {
     const stored = await listStored(this.#service('sessionPersistence'))

@@ -1,0 +1,105 @@
+// DSH's agents and their background jobs: what is at work, how it is stopped, and what joins a step.
+import { randomUUID } from 'node:crypto'
+import type { HostContext, Message, SessionHeader, StepPayload } from './types.ts'
+
+interface Agent {
+  readonly status: string
+  readonly session: { readonly header: SessionHeader & { readonly delegationDepth?: number } }
+  cancel?(cause: { kind: 'user' }, options: { keepInbox: true }): void
+}
+
+interface Jobs {
+  list?(owner: Agent): readonly { readonly id: string; readonly status: string; readonly ownerSession?: string }[]
+  kill?(id: string, owner: Agent): unknown
+}
+
+export interface AgentAtWork {
+  readonly session: string
+  readonly folder: string
+  readonly hasJobs: boolean
+}
+
+export class Work {
+  readonly #ctx: HostContext
+  readonly #warn: (error: unknown) => void
+  /** By session. A note that its turn was stopped before waits for the next one. */
+  readonly #notes = new Map<string, string[]>()
+
+  constructor(ctx: HostContext, warn: (error: unknown) => void) {
+    this.#ctx = ctx
+    this.#warn = warn
+  }
+
+  /** The agents with a running turn or background job, each subagent before its parent. */
+  list(): AgentAtWork[] {
+    const depth = ({ session }: Agent): number => session.header.delegationDepth ?? 0
+    return (this.#ctx.get('sessions')?.list() ?? [])
+      .flatMap(({ header }) => this.#agent(header.id) ?? [])
+      .sort((a, b) => depth(b) - depth(a))
+      .flatMap((agent) => {
+        const { id, cwd } = agent.session.header
+        const hasJobs = this.#jobsOf(agent).length > 0
+        return cwd && (hasJobs || agent.status === 'running') ? { session: id, folder: cwd, hasJobs } : []
+      })
+  }
+
+  stopJobs(session: string): void {
+    const agent = this.#agent(session)
+    if (agent) for (const job of this.#jobsOf(agent)) this.#jobs()?.kill?.(job, agent)
+  }
+
+  /** As DSH's Stop does it: queued prompts stay. */
+  stopTurn(session: string): void {
+    this.#agent(session)?.cancel?.({ kind: 'user' }, { keepInbox: true })
+  }
+
+  /** For the session's next request. */
+  tellModel(session: string, note: string): void {
+    this.#notes.set(session, [...(this.#notes.get(session) ?? []), note])
+  }
+
+  /** Calls `hook` before each step of every agent, subagents included, and adds the notes to the step. */
+  joinSteps(hook: (step: StepPayload) => Promise<void>): void {
+    this.#ctx.on(
+      'agent/pre-step',
+      async (step, next) => {
+        await hook(step).catch(this.#warn)
+        const decision = (await next()) as { messages?: readonly Message[] }
+        try {
+          // `agent.inject` would be too late for this step, and a step with no messages makes no request.
+          if (!decision.messages?.length || step.signal?.aborted) return decision
+          const session = step.agent.session.header.id
+          const notes = this.#notes.get(session)
+          this.#notes.delete(session)
+          return notes ? { ...decision, messages: [...decision.messages, ...notes.map(asContext)] } : decision
+        } catch (error) {
+          this.#warn(error)
+          return decision
+        }
+      },
+      { prepend: true },
+    )
+  }
+
+  #agent(session: string): Agent | undefined {
+    return this.#ctx.get('agents')?.get(session)
+  }
+
+  #jobs(): Jobs | undefined {
+    return (this.#ctx as { get(name: string): unknown }).get('jobs') as Jobs | undefined
+  }
+
+  /** DSH also lists the jobs that belong to no session, and so to no folder. */
+  #jobsOf(agent: Agent): string[] {
+    return (this.#jobs()?.list?.(agent) ?? [])
+      .filter(({ status, ownerSession }) => ownerSession && (status === 'running' || status === 'stopping'))
+      .map(({ id }) => id)
+  }
+}
+
+const asContext = (text: string): object => ({
+  id: randomUUID(),
+  role: 'user',
+  content: [{ type: 'text', text }],
+  source: { kind: 'plugin', plugin: 'turnback' },
+})

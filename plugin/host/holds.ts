@@ -1,0 +1,94 @@
+import { realpathSync } from 'node:fs'
+import { join, sep } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { DshCommands } from '../../src-main/contract/dsh.ts'
+import type { AgentAtWork, Work } from './dsh/work.ts'
+
+const POLL_MS = 50
+
+interface Lease {
+  readonly folder: string
+  readonly until: number
+  /** The user asked for all work in the folder to stop. */
+  stops?: true
+}
+
+export interface HeldTurn {
+  readonly session: string
+  readonly folder: string | undefined
+  /** `prompt` is the user's and does not count as work. `wake` is a turn that DSH starts by itself. */
+  readonly kind?: 'prompt' | 'wake'
+  readonly stop: AbortSignal | undefined
+}
+
+function canonical(folder: string): string {
+  try {
+    return join(realpathSync.native(folder), sep)
+  } catch {
+    // A restore may be about to bring the folder back.
+    return join(folder, sep)
+  }
+}
+
+function overlap(first: string, second: string): boolean {
+  const [a, b] = [canonical(first), canonical(second)]
+  return a.startsWith(b) || b.startsWith(a)
+}
+
+/** The folders that the app is restoring, in which no turn may begin. A hold that is not renewed ends by itself. */
+export class Holds {
+  readonly #work: Work
+  readonly #leases = new Map<string, Lease>()
+  readonly #waiting = new Set<HeldTurn>()
+
+  constructor(work: Work) {
+    this.#work = work
+  }
+
+  set({ hold, folder, ms }: DshCommands['hold']['input']): void {
+    if (ms > 0) this.#leases.set(hold, { ...this.#leases.get(hold), folder, until: performance.now() + ms })
+    else this.#leases.delete(hold)
+  }
+
+  clear(): void {
+    this.#leases.clear()
+  }
+
+  working(): AgentAtWork[] {
+    return this.#work.list().filter(({ session, hasJobs }) => hasJobs || !this.#hasWaitingPrompt(session))
+  }
+
+  stopWork(hold: string): void {
+    const lease = this.#leases.get(hold)
+    if (!lease) return
+    lease.stops = true
+    for (const { session, folder } of this.working()) {
+      if (!overlap(folder, lease.folder)) continue
+      this.#work.stopJobs(session)
+      if (!this.#hasWaitingPrompt(session)) this.#work.stopTurn(session)
+    }
+  }
+
+  /** Resolves once no hold is on the turn's folder. */
+  async wait(turn: HeldTurn): Promise<void> {
+    const { session, folder, kind, stop } = turn
+    this.#waiting.add(turn)
+    try {
+      for (;;) {
+        const leases = [...this.#leases.values()].filter(
+          (lease) => folder && lease.until > performance.now() && overlap(lease.folder, folder),
+        )
+        if (leases.length === 0) return
+        // A subagent that was stopped wakes its parent, which would carry on over the restored files.
+        if (kind === 'wake' && !stop?.aborted && leases.some(({ stops }) => stops)) this.#work.stopTurn(session)
+        await sleep(POLL_MS)
+      }
+    } finally {
+      this.#waiting.delete(turn)
+    }
+  }
+
+  #hasWaitingPrompt(session: string): boolean {
+    return [...this.#waiting].some((turn) => turn.session === session && turn.kind === 'prompt' && !turn.stop?.aborted)
+  }
+}
