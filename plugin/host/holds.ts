@@ -5,9 +5,13 @@ import type { DshCommands } from '../../src-main/contract/dsh.ts'
 import type { AgentAtWork, Work } from './dsh/work.ts'
 
 const POLL_MS = 50
+/** Whatever the app asks for, so that neither a wrong number nor a stuck restore keeps a prompt waiting for ever. */
+const MAX_LEASE_MS = 10_000
+const MAX_HOLD_MS = 600_000
 
 interface Lease {
   readonly folder: string
+  readonly since: number
   readonly until: number
   /** The user asked for all work in the folder to stop. */
   stops?: true
@@ -46,8 +50,10 @@ export class Holds {
   }
 
   set({ hold, folder, ms }: DshCommands['hold']['input']): void {
-    if (ms > 0) this.#leases.set(hold, { ...this.#leases.get(hold), folder, until: performance.now() + ms })
-    else this.#leases.delete(hold)
+    if (!(ms > 0) || typeof folder !== 'string') return void this.#leases.delete(hold)
+    const now = performance.now()
+    const lease = this.#leases.get(hold) ?? { folder, since: now }
+    this.#leases.set(hold, { ...lease, until: Math.min(now + ms, now + MAX_LEASE_MS, lease.since + MAX_HOLD_MS) })
   }
 
   clear(): void {
