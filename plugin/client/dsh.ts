@@ -1,5 +1,6 @@
 // Every call into DSH's page, described by shape. It tests for members, never for versions.
 import type { ComponentType } from 'react'
+import { CHANNEL, FALLBACK_ENDPOINT } from '../host/page-contract.ts'
 import type { Opening } from '../host/page-contract.ts'
 import type { Dictionary, Translate } from './strings.ts'
 
@@ -13,7 +14,12 @@ interface Observable<Value> {
 }
 
 interface Composer {
-  readonly state: Observable<{ draft: string; imageIds?: readonly unknown[]; attachmentIds?: readonly unknown[] }>
+  readonly state: Observable<{
+    draft: string
+    phase?: string
+    imageIds?: readonly unknown[]
+    attachmentIds?: readonly unknown[]
+  }>
   setDraft(text: string): void
 }
 
@@ -28,6 +34,10 @@ interface NodeContext {
   readonly id: string
   readonly state?: { readonly turn: number }
   readonly start: { readonly event: TurnStart; readonly location: unknown }
+}
+
+interface NodeRegistry {
+  register(definition: object): unknown
 }
 
 interface OptionalServices {
@@ -63,7 +73,7 @@ export interface PageContext {
   get<Name extends keyof OptionalServices>(name: Name): OptionalServices[Name] | undefined
   inject(
     names: readonly string[],
-    use: (child: { conversationEvents: { register(definition: object): unknown } }) => void,
+    use: (child: { conversationEvents: NodeRegistry; uiConversation: { events: NodeRegistry } }) => void,
   ): unknown
   effect(start: () => () => void): unknown
 }
@@ -88,6 +98,7 @@ export function contain(work: () => void): void {
 
 export class DshPage {
   readonly #ctx: PageContext
+  #usesFallback: Promise<boolean> | undefined
 
   constructor(ctx: PageContext) {
     this.#ctx = ctx
@@ -105,31 +116,29 @@ export class DshPage {
   /** DSH's own row of actions is missing from failed and stopped turns, so each turn gets a row of ours. */
   addToEveryTurn(component: ComponentType<TurnSlotProps>): void {
     this.#seat('conversation.chat.node', { key: TURN_NODE }, component)
-    this.#ctx.inject(['conversationEvents'], (child) =>
-      contain(() =>
-        child.conversationEvents.register({
-          kind: TURN_NODE,
-          target: 'chat',
-          match: ({ type, data }: TurnStart) =>
-            type === 'turn/start' ? { id: String(data.turn), role: 'start' } : null,
-          start: (_context: NodeContext, { event }: { event: TurnStart }) => ({ turn: event.data.turn }),
-          update: ({ state }: NodeContext) => state,
-          buildViewNode: ({ key, id, start, state }: NodeContext) =>
-            state
-              ? {
-                  key,
-                  id,
-                  kind: TURN_NODE,
-                  target: 'chat',
-                  anchorSeq: start.event.seq,
-                  location: start.location,
-                  visibility: 'visible',
-                  data: state,
-                }
-              : null,
-        }),
-      ),
-    )
+    const definition = {
+      kind: TURN_NODE,
+      target: 'chat',
+      match: ({ type, data }: TurnStart) => (type === 'turn/start' ? { id: String(data.turn), role: 'start' } : null),
+      start: (_context: NodeContext, { event }: { event: TurnStart }) => ({ turn: event.data.turn }),
+      update: ({ state }: NodeContext) => state,
+      buildViewNode: ({ key, id, start, state }: NodeContext) =>
+        state
+          ? {
+              key,
+              id,
+              kind: TURN_NODE,
+              target: 'chat',
+              anchorSeq: start.event.seq,
+              location: start.location,
+              visibility: 'visible',
+              data: state,
+            }
+          : null,
+    }
+    // A host has one registry or the other.
+    this.#ctx.inject(['conversationEvents'], (child) => contain(() => child.conversationEvents.register(definition)))
+    this.#ctx.inject(['uiConversation'], (child) => contain(() => child.uiConversation.events.register(definition)))
   }
 
   /** It stays mounted when the session changes. */
@@ -141,8 +150,23 @@ export class DshPage {
     this.#seat('settings.section', { id: NAME, order: 50, label: () => 'Turnback' }, component)
   }
 
-  async callHost(channel: string, name: string, input: object, signal?: AbortSignal): Promise<unknown> {
-    const result = await this.#ctx.connection.rpc.call(channel, name, input, signal)
+  /** The way is found with a call that changes nothing, so that no other call is ever sent twice. */
+  async callHost(name: string, input: object, signal?: AbortSignal): Promise<unknown> {
+    const probe = (fallback: boolean): Promise<boolean> => this.#send(fallback, 'watch', {}).then(() => fallback)
+    this.#usesFallback ??= probe(false)
+      .catch((error: unknown) => probe(true).catch(() => Promise.reject(error)))
+      .catch((error: unknown) => {
+        this.#usesFallback = undefined
+        throw error
+      })
+    return this.#send(await this.#usesFallback, name, input, signal)
+  }
+
+  async #send(fallback: boolean, name: string, input: object, signal?: AbortSignal): Promise<unknown> {
+    const { rpc } = this.#ctx.connection
+    const result = await (fallback
+      ? rpc.call('/api', FALLBACK_ENDPOINT, { name, input }, signal)
+      : rpc.call(CHANNEL, name, input, signal))
     if (!result.ok) throw new Error(result.error.message)
     return result.value
   }
@@ -152,14 +176,18 @@ export class DshPage {
     const { sessions } = this.#ctx
     await this.#listed(session)
     const workspace = this.#ctx.get('uiWorkspace')
+    if (!workspace?.openSession && !sessions.open)
+      throw new Error('This version of DSH does not let Turnback open a session.')
     await (workspace?.openSession ? workspace.openSession(session) : sessions.open?.(session))
     if (prompt === '') return
-    const composer = this.#ctx
-      .get('conversation')
-      ?.input.for(sessions.scope?.(session) ?? sessions.binding(session)?.ctx)
-    if (!composer) return
-    const { draft, imageIds, attachmentIds } = composer.state.getSnapshot()
-    if (draft === '' && !(attachmentIds ?? imageIds)?.length) composer.setDraft(prompt)
+    // The session is open, whatever becomes of its draft.
+    contain(() => {
+      const scope = sessions.scope?.(session) ?? sessions.binding(session)?.ctx
+      const composer = this.#ctx.get('conversation')?.input.for(scope)
+      if (!composer) throw new Error('This version of DSH does not let Turnback fill the composer.')
+      const { draft, phase = 'plain', imageIds, attachmentIds } = composer.state.getSnapshot()
+      if (draft === '' && phase === 'plain' && !(attachmentIds ?? imageIds)?.length) composer.setDraft(prompt)
+    })
   }
 
   #listed(session: string): Promise<void> {

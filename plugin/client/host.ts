@@ -1,4 +1,3 @@
-import { CHANNEL } from '../host/page-contract.ts'
 import type { LinkState, PageCalls, PageReply } from '../host/page-contract.ts'
 import { cell } from './cell.ts'
 import type { Cell } from './cell.ts'
@@ -32,7 +31,7 @@ export class Host {
     signal?: AbortSignal,
   ): Promise<PageReply<PageCalls[Name]['output']>> {
     try {
-      return (await this.#dsh.callHost(CHANNEL, name, input, signal)) as PageReply<PageCalls[Name]['output']>
+      return (await this.#dsh.callHost(name, input, signal)) as PageReply<PageCalls[Name]['output']>
     } catch (error) {
       return { ok: false, refusal: { code: 'dsh-unreachable', message: String(error) } }
     }

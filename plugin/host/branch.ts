@@ -27,24 +27,38 @@ function familySize(sessions: ReadonlyMap<string, SessionHeader>, member: string
 }
 
 /** Each step is skipped or harmless when it was done before, so asking again finishes a branch that was cut short. */
-export async function makeBranch(dsh: Dsh, { session, turn, branch }: Branch['input']): Promise<Branch['output']> {
+export async function makeBranch(
+  dsh: Dsh,
+  { session, turn, branch: asked }: Branch['input'],
+): Promise<Branch['output']> {
   const log = await dsh.read(session)
   const seed = seedBefore(log, turn)
   if (!seed) throw new Error(`The session has no turn ${turn}.`)
 
   const sessions = await dsh.allSessions()
-  const existing = sessions.get(branch)
-  if (existing && existing.parentSession !== session) throw new Error(`Another session has the id ${branch}.`)
-  if (!existing) await dsh.storeBranch(log.header, branch, seed)
-  await dsh.adoptBranch(log.header, branch)
+  let fork = dsh.forkedFor(asked)
+  const existing = sessions.get(fork ?? asked)
+  if (existing && existing.parentSession !== session) throw new Error(`Another session has the id ${asked}.`)
+  try {
+    if (!fork) {
+      if (!existing) await dsh.storeBranch(log.header, asked, seed)
+      await dsh.adoptBranch(log.header, asked)
+    }
+  } catch (error) {
+    // A branch that was there before may be in use, and must not get a twin.
+    if (existing) throw error
+    fork = await dsh.fork(log, turn, asked, error)
+  }
+  const branch = fork ?? asked
 
   const turns = turnsOf(log)
   const prompt = turns.find((each) => each.turn === turn)?.prompt ?? ''
   const made = await dsh.read(branch)
   const ownTitle = existing && titleOf(made.events.slice(made.inherited))
-  if (ownTitle) return { title: ownTitle, prompt }
+  if (ownTitle) return { title: ownTitle, prompt, session: branch }
+  if (fork) await dsh.settleFork(log, branch)
   sessions.delete(branch)
   const title = branchTitle(titleOf(log.events) ?? turns[0]?.prompt ?? '', familySize(sessions, session))
   await dsh.rename(branch, title)
-  return { title, prompt }
+  return { title, prompt, session: branch }
 }

@@ -7,7 +7,6 @@ import type { HostContext } from './dsh/types.ts'
 import { Work } from './dsh/work.ts'
 import { Holds } from './holds.ts'
 import { pageAnswerer } from './page-calls.ts'
-import { CHANNEL } from './page-contract.ts'
 import { PageFeed } from './page-feed.ts'
 import { SessionSync } from './session-sync.ts'
 import { TurnGuard } from './turn-guard.ts'
@@ -71,7 +70,7 @@ function attach(ctx: HostContext): void {
     turnEnded: (end) => guard.turnEnded(end),
     renamed: (session) => background.start(sessions.sync(session)),
   })
-  dsh.servePage(CHANNEL, pageAnswerer({ ...shared, sessions, feed }))
+  dsh.servePage(pageAnswerer({ ...shared, sessions, feed }))
 }
 
 export function apply(ctx: HostContext): void {

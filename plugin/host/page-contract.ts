@@ -5,6 +5,8 @@ import type { RefusalCode } from '../../src-main/contract/refusal.ts'
 import type { Interrupted } from '../../src-main/contract/storage.ts'
 
 export const CHANNEL = '/turnback'
+/** Under DSH's `/api`, for hosts on which a plugin cannot have a channel of its own. */
+export const FALLBACK_ENDPOINT = 'turnback/call'
 
 /** Why the plugin cannot talk to the app. */
 export type LinkProblem =

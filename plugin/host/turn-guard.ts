@@ -54,7 +54,7 @@ export class TurnGuard {
   async beforeStep(step: Step): Promise<void> {
     const { session, turn } = step
     const previous = this.#newest.get(session)
-    if (previous?.turn === turn) return
+    if (previous?.turn === turn) return this.#watchDirectory(previous, step)
     const guarded: GuardedTurn = {
       session,
       turn,
@@ -67,6 +67,7 @@ export class TurnGuard {
     if (step.step > 1) return this.#joinLate(guarded)
     // After Stop the request runs on, so that the turn still gets its snapshot or its gap.
     await settledOrAborted(this.#report(guarded, this.#admit(guarded, step, previous?.report)), step.stop)
+    this.#watchDirectory(guarded, step)
   }
 
   async beforeFileWrite({ session, path, stop }: FileWrite): Promise<void> {
@@ -140,6 +141,13 @@ export class TurnGuard {
       this.#note(guarded, gapAfter(error))
       dsh.tellWithoutPage(`turn ${turn} is unprotected. ${problemOf(error).message}`)
     }
+  }
+
+  /** Outside the project, only the file tools' changes are saved. */
+  #watchDirectory(guarded: GuardedTurn, { hasLeftProject }: Step): void {
+    if (!hasLeftProject || guarded.protection.state !== 'protected') return
+    this.#note(guarded, { state: 'partial' })
+    this.#parts.dsh.tellWithoutPage(`turn ${guarded.turn} is only partly protected: it works outside its project.`)
   }
 
   /** The plugin was loaded in the middle of this turn, too late for its snapshot and for its first pre-images. */

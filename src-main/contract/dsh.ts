@@ -50,10 +50,13 @@ export interface DshCommands {
   stop: { input: { hold: string }; output: null }
   /** The id of every session it has: stored, archived or only live. */
   sessions: { input: Record<string, never>; output: { sessions: string[] } }
-  /** Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing. */
+  /**
+   * Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing.
+   * Where DSH insists on choosing the id, the answer's `session` is not `branch`.
+   */
   branch: {
     input: { session: string; turn: number; branch: string }
-    output: { title: string; prompt: string; notCarried?: string[] | undefined }
+    output: { title: string; prompt: string; session?: string | undefined; notCarried?: string[] | undefined }
   }
   /** Shows a session in DSH's page, and puts `prompt` in its composer if that is empty. */
   open: { input: { session: string; prompt: string }; output: null }

@@ -60,8 +60,9 @@ export function insertRestore(
   )
 }
 
-export const markApplying = (transaction: Transaction, id: string): Promise<void> =>
-  transaction.run("UPDATE restores SET phase = 'applying' WHERE id = ?", [id])
+/** Some versions of DSH choose the branch's id themselves. */
+export const markApplying = (transaction: Transaction, id: string, branch: string): Promise<void> =>
+  transaction.run("UPDATE restores SET phase = 'applying', to_session = ? WHERE id = ?", [branch, id])
 
 /** An undo needs only the paths of the items. A branch that was never confirmed is not on record. */
 export const markDone = (

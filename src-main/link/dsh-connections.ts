@@ -10,7 +10,12 @@ type CommandReply = Parsed<'dsh/reply'>['reply']
 
 const outputs: { readonly [Name in keyof DshCommands]: z.ZodType<DshCommands[Name]['output']> } = {
   activity: z.object({ working: z.array(z.object({ session: z.string(), folder: z.string() })) }),
-  branch: z.object({ title: z.string(), prompt: z.string(), notCarried: z.array(z.string()).optional() }),
+  branch: z.object({
+    title: z.string(),
+    prompt: z.string(),
+    session: z.string().min(1).optional(),
+    notCarried: z.array(z.string()).optional(),
+  }),
   hold: z.null(),
   stop: z.null(),
   open: z.null(),

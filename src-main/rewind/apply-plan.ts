@@ -97,13 +97,15 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
   const rescueId = await begin(engine, open, entry)
   const made =
     move.brancher && move.toSession ? await branch(context, open, id, move.brancher, move.toSession) : undefined
+  const toSession = made?.session ?? move.toSession
   const { restored, deleted, failed } = await write(context, open, id, rescue)
   // This scan only bounds the restore's diff, so its failure must not fail a restore that has happened.
   const scan = rescue && (await tracker.scan({ forced: preview?.forced, isQuick: true }).catch(onError))
   const isWhole = failed.length === 0 && !rescue?.refused.length
-  await complete(engine, open, entry, { rescue: rescueId, changed: [...restored, ...deleted], isWhole, seq: scan?.seq })
+  const outcome = { rescue: rescueId, changed: [...restored, ...deleted], isWhole, seq: scan?.seq }
+  await complete(engine, open, { ...entry, toSession }, outcome)
 
-  const next = move.toSession === null ? null : { session: move.toSession, prompt: made?.prompt ?? '' }
+  const next = toSession === null ? null : { session: toSession, prompt: made?.prompt ?? '' }
   if (next && confirmation.instance === undefined)
     await show(context, confirmation.refill === false ? { ...next, prompt: '' } : next)
   const unwanted = new Set(excluded)
@@ -129,12 +131,12 @@ async function branch(
   { plan, session, tracker, recovery }: OpenPlan,
   restore: string,
   instance: string,
-  id: string,
+  asked: string,
 ): Promise<DshCommands['branch']['output'] | undefined> {
   if (!plan.turn || !session) return undefined
   const parent = { session: session.id, turn: plan.turn.turn }
   const made = await dsh
-    .send(instance, 'branch', { ...parent, branch: id }, BRANCH_TIMEOUT_MS)
+    .send(instance, 'branch', { ...parent, branch: asked }, BRANCH_TIMEOUT_MS)
     .catch(async (error: unknown) => {
       // The branch is already made, and was asked for again only to fetch the prompt.
       if (recovery?.restore.phase === 'applying') return undefined
@@ -143,10 +145,10 @@ async function branch(
       throw new Refused('branch-failed', `DSH could not branch the conversation (${cause}), so no file was changed.`)
     })
   if (!made) return undefined
-  const { title } = made
+  const { title, session: id = asked } = made
   await engine.db.write(async (transaction) => {
     await saveSession(transaction, tracker.id, { id, dshHome: session.dshHome, title, createdAt: Date.now(), parent })
-    await markApplying(transaction, restore)
+    await markApplying(transaction, restore, id)
   })
   return made
 }

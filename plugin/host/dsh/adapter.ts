@@ -1,7 +1,11 @@
 // Every call into DSH's host. It tests for members, never for versions, and lets no error through to DSH.
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
-import { resolve } from 'node:path'
+import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { canFork, forkBefore, settleFork, withEmptyInbox } from './fork.ts'
+import { Lineage } from './lineage.ts'
+import { openPageChannel } from './page-channel.ts'
+import type { Answer } from './page-channel.ts'
 import { describeMessages, isSubagent, outcomeOf, turnOf } from './session-log.ts'
 import type { Outcome, SessionLog } from './session-log.ts'
 import { canStore, listStored, readStored, writeStored } from './storage.ts'
@@ -14,6 +18,8 @@ export interface Step {
   readonly step: number
   readonly prompt: string
   readonly trigger: string
+  /** The session has changed to a directory outside its project, which no snapshot covers. */
+  readonly hasLeftProject: boolean
   readonly stop: AbortSignal | undefined
 }
 
@@ -43,6 +49,7 @@ export class Dsh {
     (process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : '~/.dsh').replace(/^~(?=$|[/\\])/, homedir),
   )
   readonly #ctx: HostContext
+  readonly #lineage = new Lineage(this.home, { list: () => this.#headers(), read: (id) => this.#readLog(id) })
   #hasPage = false
 
   constructor(ctx: HostContext) {
@@ -72,7 +79,16 @@ export class Dsh {
           const { header } = agent.session
           if (isSubagent(header)) return
           const log = (): SessionLog => logOf(agent.session, true)
-          await hook({ log, session: header.id, turn, step, ...describeMessages(messages), stop: signal })
+          const hasLeftProject = this.#foldersOf(agent.session).length > 1
+          await hook({
+            log,
+            session: header.id,
+            turn,
+            step,
+            hasLeftProject,
+            ...describeMessages(messages),
+            stop: signal,
+          })
         })
         return next()
       },
@@ -127,18 +143,9 @@ export class Dsh {
     this.#ctx.effect(() => () => this.#contain(close))
   }
 
-  /** Does nothing in a profile that has no page. `answer` must not reject. */
-  servePage(channel: string, answer: (name: string, input: unknown, gone?: AbortSignal) => Promise<unknown>): void {
-    this.#ctx.inject(['connection', 'webServer'], (web) => {
-      void this.#contain(() => {
-        web.connection.rpc.handle(
-          channel,
-          async (name, input, signal) => ({ ok: true, value: await answer(name, input, signal) }),
-          { authority: 'loopback' },
-        )
-        this.#hasPage = true
-      })
-    })
+  /** Does nothing in a profile that has no page. */
+  servePage(answer: Answer): void {
+    openPageChannel(this.#ctx, answer, () => (this.#hasPage = true), this.warn)
   }
 
   isLive(id: string): boolean {
@@ -151,21 +158,25 @@ export class Dsh {
       .map((session) => session.header)
   }
 
-  /** A new session is live before it is stored. */
+  /** A session's project and, if it has changed to a directory outside that, the directory. */
+  foldersOf(id: string): string[] {
+    const session = this.#service('sessions').get(id)
+    return session ? this.#foldersOf(session) : []
+  }
+
   async allSessions(): Promise<Map<string, SessionHeader>> {
-    const stored = await listStored(this.#service('sessionPersistence'))
-    return new Map([...stored, ...this.liveSessions()].map((header) => [header.id, header]))
+    return new Map(this.#lineage.withParents(await this.#headers()).map((header) => [header.id, header]))
   }
 
   /** Never starts an agent. */
   async read(id: string): Promise<SessionLog> {
-    const live = this.#service('sessions').get(id)
-    if (live) return logOf(live, this.#isWorking(id))
-    return readStored(this.#service('sessionPersistence'), id, this.#ctx.get('sessionController'))
+    return this.#lineage.complete(await this.#readLog(id))
   }
 
   canBranch(): boolean {
-    return Boolean(this.#ctx.get('apiProxy') && canStore(this.#ctx.get('sessionPersistence')))
+    const controller = this.#ctx.get('sessionController')
+    const canAdopt = controller ?? this.#ctx.get('apiProxy')
+    return canFork(controller) || Boolean(canAdopt && canStore(this.#ctx.get('sessionPersistence')))
   }
 
   /**
@@ -176,15 +187,35 @@ export class Dsh {
     await writeStored(this.#service('sessionPersistence'), header, events, inherited)
   }
 
-  storeBranch(parent: SessionHeader, id: string, seed: readonly LogEvent[]): Promise<void> {
-    return this.store({ ...parent, id, createdAt: Date.now(), parentSession: parent.id }, seed, seed.length)
+  async storeBranch(parent: SessionHeader, id: string, seed: readonly LogEvent[]): Promise<void> {
+    const isNewer = this.#ctx.get('sessionController') !== undefined
+    const events = isNewer ? withEmptyInbox(seed) : seed
+    if (isNewer) this.#lineage.record({ session: id, parent: parent.id })
+    await this.store({ ...parent, id, createdAt: Date.now(), parentSession: parent.id }, events, events.length)
   }
 
   /** Makes the host own a stored branch, and lists it in its parent's workspace. */
-  async adoptBranch(parent: SessionHeader, id: string): Promise<void> {
-    const workspaces = this.#ctx.get('workspaceRegistry')?.list()
-    const workspace = workspaces?.find(({ sessionIds }) => sessionIds.includes(parent.id))
-    await this.#api('create', { sessionId: id, ...(workspace ? { workspaceId: workspace.id } : { cwd: parent.cwd }) })
+  adoptBranch(parent: SessionHeader, id: string): Promise<void> {
+    return this.#api('create', { sessionId: id, ...this.#placeOf(parent) })
+  }
+
+  /** DSH's own fork, for a host that refused the exact cut with `cause`. Gives the id that DSH chose. */
+  async fork(parent: SessionLog, turn: number, asked: string, cause: unknown): Promise<string> {
+    const controller = this.#ctx.get('sessionController')
+    if (!controller || !canFork(controller)) throw cause
+    this.warn(cause)
+    const session = await forkBefore(controller, parent, turn, this.#placeOf(parent.header))
+    this.#lineage.record({ session, parent: parent.header.id, asked })
+    return session
+  }
+
+  /** The session that `fork` made when `asked` was wanted. */
+  forkedFor(asked: string): string | undefined {
+    return this.#lineage.madeFor(asked)
+  }
+
+  settleFork(parent: SessionLog, id: string): Promise<void> {
+    return settleFork(this.#service('sessionController'), parent, id)
   }
 
   rename(id: string, title: string): Promise<void> {
@@ -196,9 +227,50 @@ export class Dsh {
   }
 
   async #api(method: 'create' | 'rename' | 'prompt', payload: object): Promise<void> {
+    const controller = this.#ctx.get('sessionController')
+    if (controller) {
+      if (!controller[method]) throw new Error(`This version of DSH does not let Turnback ${method} a session.`)
+      const request = method === 'prompt' ? { requestId: randomUUID(), ...payload } : payload
+      await controller[method](request, new AbortController().signal)
+      return
+    }
     const request = { rpcId: randomUUID(), payload }
     const { result } = await this.#service('apiProxy').sessions[method](request, new AbortController().signal)
     if (!result.ok) throw new Error(result.error.message)
+  }
+
+  /** A new session is live before it is stored. */
+  async #headers(): Promise<SessionHeader[]> {
+    return [...(await listStored(this.#service('sessionPersistence'))), ...this.liveSessions()]
+  }
+
+  async #readLog(id: string): Promise<SessionLog> {
+    const live = this.#service('sessions').get(id)
+    const working = live !== undefined && this.#isWorking(id)
+    if (live?.snapshotEvents || live?.events) return logOf(live, working)
+    return {
+      ...(await readStored(this.#service('sessionPersistence'), id, this.#ctx.get('sessionController'))),
+      working,
+    }
+  }
+
+  #placeOf({ id, cwd }: SessionHeader): object {
+    const workspaces = this.#ctx.get('workspaceRegistry')?.list()
+    const workspace = workspaces?.find(({ sessionIds }) => sessionIds.includes(id))
+    return workspace ? { workspaceId: workspace.id } : { cwd }
+  }
+
+  #foldersOf(session: LiveSession): string[] {
+    const { cwd } = session.header
+    if (cwd === undefined) return []
+    let current = cwd
+    try {
+      current = this.#ctx.get('workingDirectory')?.get?.(session) ?? cwd
+    } catch (error) {
+      this.warn(error)
+    }
+    const way = relative(cwd, current)
+    return way.split(sep)[0] === '..' || isAbsolute(way) ? [cwd, current] : [cwd]
   }
 
   #isWorking(id: string): boolean {

@@ -23,7 +23,7 @@ export interface LoggedTurn {
   readonly inherited: boolean
 }
 
-interface InboxSplice {
+export interface InboxSplice {
   readonly target: string
   readonly start: number
   readonly removedCount?: number
@@ -39,7 +39,7 @@ const OUTCOMES: Readonly<Record<string, Outcome>> = {
 }
 
 /** Each holds a whole value, so the last one of a type is in force. */
-const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
+export const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
 
 export const turnOf = (event: LogEvent): number => (event.data as { turn: number }).turn
 

@@ -8,6 +8,7 @@ export interface SessionHeader {
   readonly seedLength?: number
   readonly isSeeded?: boolean
   readonly origin?: string
+  readonly agentPreset?: string
 }
 
 export interface Message {
@@ -27,11 +28,13 @@ export interface LiveSession {
   readonly events?: readonly LogEvent[]
   readonly inheritedEventCount?: number
   snapshotEvents?(): readonly LogEvent[]
+  append?(type: string, data: unknown): unknown
 }
 
 export interface Agent {
   readonly status: string
   readonly session: LiveSession
+  readonly inbox?: { clear(): void }
 }
 
 export interface StepPayload {
@@ -75,10 +78,26 @@ export interface Services {
     ): Promise<StorageHandle | undefined>
     append?(id: string, events: readonly LogEvent[]): Promise<unknown>
   }
-  sessionController: Pick<Services['sessionPersistence'], 'inspect'>
+  sessionController: Pick<Services['sessionPersistence'], 'inspect'> &
+    Record<
+      'create' | 'rename' | 'prompt',
+      (request: object, signal?: AbortSignal) => Promise<{ sessionId: string }>
+    > & {
+      fork?(request: { sessionId: string; atSeq: number }): Promise<{ sessionId: string }>
+      resolveAgent?(id: string): Promise<{ agent?: Agent }>
+    }
+  workingDirectory: { get?(session: LiveSession): string | undefined }
   apiProxy: { sessions: Record<'create' | 'rename' | 'prompt', ApiMethod> }
   workspaceRegistry: { list(): readonly { readonly id: string; readonly sessionIds: readonly string[] }[] }
   connection: {
+    fetch?: {
+      register?(route: {
+        path: string
+        methods: readonly string[]
+        requestBody: 'buffered'
+        fetch(request: Request): Promise<Response>
+      }): () => Promise<void>
+    }
     rpc: {
       handle(
         channel: string,
