@@ -1,5 +1,5 @@
 // Builds both halves of the plugin into plugin/dist, and fails if it outgrows its budget or gains a dependency.
-import { readFileSync, statSync } from 'node:fs'
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'vite'
 
@@ -45,6 +45,11 @@ const clientBytes = await bundle('client/index.ts', 'client.js', {
     postFooter: 'return exports}})',
   },
 })
+
+// Only a consumer has Cordis, so the line that names it is added here.
+const onContext = "declare module '@deepseek-ai/cordis' {\n  interface Context {\n    turnback: Turnback\n  }\n}\n"
+const serviceTypes = readFileSync(join(root, 'host', 'service-types.ts'), 'utf8')
+writeFileSync(join(root, 'dist', 'service.d.ts'), `${serviceTypes}\n${onContext}`)
 
 const bytes = hostBytes + clientBytes
 if (bytes > MAX_BYTES) throw new Error(`The plugin is ${bytes} bytes, over its limit of ${MAX_BYTES}.`)

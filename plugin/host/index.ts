@@ -2,15 +2,18 @@
 import { AppLink } from './app/link.ts'
 import { commandRunner } from './commands.ts'
 import { Dsh } from './dsh/adapter.ts'
+import { extendDsh } from './dsh/extensions.ts'
+import type { ExtensibleContext } from './dsh/extensions.ts'
 import { isSubagent } from './dsh/session-log.ts'
-import type { HostContext } from './dsh/types.ts'
 import { Work } from './dsh/work.ts'
 import { Holds } from './holds.ts'
 import { pageAnswerer } from './page-calls.ts'
 import { PageFeed } from './page-feed.ts'
+import { createService } from './service.ts'
 import { SessionSync } from './session-sync.ts'
 import { TurnGuard } from './turn-guard.ts'
 import { TurnNotes } from './turn-notes.ts'
+import { typedCommands } from './typed-commands.ts'
 import { Background, settledOrAborted } from './waiting.ts'
 
 const RECONNECT_MS = 1000
@@ -22,7 +25,7 @@ export const name = 'turnback'
 /** Only what every profile has: asking for a service that is missing fails DSH's start. */
 export const inject = ['agents', 'sessions', 'sessionPersistence', 'fs']
 
-function attach(ctx: HostContext): void {
+function attach(ctx: ExtensibleContext): void {
   const dsh = new Dsh(ctx)
   const work = new Work(ctx, dsh.warn)
   const holds = new Holds(work)
@@ -71,9 +74,11 @@ function attach(ctx: HostContext): void {
     renamed: (session) => background.start(sessions.sync(session)),
   })
   dsh.servePage(pageAnswerer({ ...shared, sessions, feed }))
+  const service = createService({ ...shared, sessions, feed })
+  extendDsh(ctx, service, typedCommands(service), dsh.warn)
 }
 
-export function apply(ctx: HostContext): void {
+export function apply(ctx: ExtensibleContext): void {
   try {
     attach(ctx)
   } catch (error) {

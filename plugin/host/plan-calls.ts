@@ -6,8 +6,8 @@ import { numberIn, textIn } from './page-input.ts'
 import type { Handlers } from './page-input.ts'
 import { ProblemError, problemOf } from './problem.ts'
 
-const PLAN_WAIT_MS = 120_000
-const APPLY_WAIT_MS = 60 * 60_000
+export const PLAN_WAIT_MS = 120_000
+export const APPLY_WAIT_MS = 60 * 60_000
 
 interface PlanParts {
   readonly dsh: Dsh
@@ -16,7 +16,7 @@ interface PlanParts {
   catchUp(session: string, signal: AbortSignal): Promise<unknown>
 }
 
-function pathsAt({ items }: Plan, indexes: unknown): string[] {
+export function pathsAt({ items }: Plan, indexes: unknown): string[] {
   const refusal = new ProblemError('bad-request', 'Files are chosen by their index in the plan.')
   if (!Array.isArray(indexes)) throw refusal
   return indexes.map((index: unknown) => {
@@ -26,7 +26,7 @@ function pathsAt({ items }: Plan, indexes: unknown): string[] {
   })
 }
 
-function explainLoss(error: unknown): never {
+export function explainLoss(error: unknown): never {
   const { code } = problemOf(error)
   if (code !== 'not-running' && code !== 'not-answering') throw error
   throw new ProblemError('cut-short', 'Turnback stopped part-way, so some files may be restored already.')

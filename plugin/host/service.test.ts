@@ -1,0 +1,29 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { createService } from './service.ts'
+import { typedCommands } from './typed-commands.ts'
+
+const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8')
+const manual = read('../../docs/plugin-service.md')
+const namesIn = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, name]) => name))
+const firstColumn = (heading) =>
+  manual
+    .split(/(?:\r?\n){2}/)
+    .find((block) => block.startsWith(`| ${heading} `))
+    .replace(/^\|([^|]*).*/gm, '$1')
+
+test('the manual lists exactly the methods of the service', () => {
+  expect(namesIn(firstColumn('Method'), /`(\w+)\(/g)).toEqual(new Set(Object.keys(createService({}))))
+})
+
+test('the manual lists exactly the options of the shipped types', () => {
+  const interfaces = read('service-types.ts').match(/^export interface \w+Options.*?^}/gms)
+  expect(namesIn(firstColumn('Option'), /`(\w+)`/g)).toEqual(namesIn(interfaces.join(), /readonly (\w+)\?/g))
+})
+
+test('the manual lists exactly the flags of the usage lines', async () => {
+  const usages = await Promise.all(typedCommands(createService({})).map(({ run }) => run('session', '--unknown')))
+  expect(namesIn(firstColumn('Command') + firstColumn('Flag'), /--(\w+)/g)).toEqual(
+    namesIn(usages.map(({ text }) => text).join(), /--(\w+)/g),
+  )
+})

@@ -1,0 +1,164 @@
+// `ctx.turnback`. Its callers may be plain JavaScript, so every argument is checked, here or by the app's routes.
+import type { SessionPoints } from '../../src-main/contract/dsh.ts'
+import type { Plan } from '../../src-main/contract/plan.ts'
+import type { Input, Output, RouteName } from '../../src-main/contract/routes/index.ts'
+import { isSubagent, turnsOf } from './dsh/session-log.ts'
+import type { PageParts } from './page-calls.ts'
+import { numberIn, textIn } from './page-input.ts'
+import { APPLY_WAIT_MS, explainLoss, pathsAt, PLAN_WAIT_MS } from './plan-calls.ts'
+import { ProblemError, problemOf } from './problem.ts'
+import type { Outcome, RedoOptions, Result, RewindOptions, Turnback } from './service-types.ts'
+import { settledOrAborted } from './waiting.ts'
+
+const CONNECT_WAIT_MS = 20_000
+/** These leave a plan as good as it was, so its token may be tried again. */
+const RETRYABLE = ['agent-working', 'dsh-not-attached', 'turn-unprotected', 'bad-request']
+
+const answering =
+  <Args extends unknown[], Value>(work: (...args: Args) => Promise<Value>) =>
+  (...args: Args): Promise<Result<Value>> =>
+    work(...args).then(
+      (value) => ({ ok: true, value }),
+      (error: unknown) => ({ ok: false, refusal: problemOf(error) }),
+    )
+
+/** A misspelt option must not pass for its default, which may write more than the caller wants. */
+function checkOptions(options: unknown, switches: readonly string[], lists: readonly string[] = []): void {
+  if (typeof options !== 'object' || !options) throw new ProblemError('bad-request', '"options" must be an object.')
+  for (const [name, value] of Object.entries(options)) {
+    const isValid =
+      value === undefined ||
+      (lists.includes(name) ? Array.isArray(value) : switches.includes(name) && typeof value === 'boolean')
+    if (!isValid) throw new ProblemError('bad-request', `The option "${name}" is unknown or of the wrong type.`)
+  }
+}
+
+export function createService({ dsh, link, sessions, feed, background }: PageParts): Turnback {
+  const previewed = new Map<string, Plan>()
+  const reach = (): Promise<void> => link.reach(AbortSignal.timeout(CONNECT_WAIT_MS))
+  const ask = <Name extends RouteName>(route: Name, input: Input<Name>): Promise<Output<Name>> =>
+    reach().then(() => link.insist(route, input, AbortSignal.timeout(PLAN_WAIT_MS)))
+
+  /** Also brings the app up to date with the session. */
+  async function pointsOf(session: string): Promise<SessionPoints> {
+    const log = await dsh.read(textIn(session, 'session')).catch(() => undefined)
+    if (!log || isSubagent(log.header))
+      throw new ProblemError('unknown-session', 'DSH has no such session, or it is a subagent.')
+    await reach()
+    // The app hears of a session only with its first turn.
+    if (!log.header.parentSession && turnsOf(log).length === 0) return { workspace: '', turns: [], rewind: null }
+    const signal = AbortSignal.timeout(PLAN_WAIT_MS)
+    await settledOrAborted(background.run(sessions.sync(session)), signal)
+    return link.insist('sessions/points', { session }, signal)
+  }
+
+  async function apply(plan: Plan, { skip = [], outside = [], open, ...choice }: RewindOptions): Promise<Outcome> {
+    const request = {
+      ...choice,
+      plan: plan.id,
+      files: choice.files ?? plan.snapshot !== null,
+      exclude: pathsAt(plan, skip),
+      outside: pathsAt(plan, outside),
+      instance: link.instance,
+    }
+    const result = await link.call('plans/apply', request, AbortSignal.timeout(APPLY_WAIT_MS)).catch(explainLoss)
+    const { restored, deleted, skipped, failed, notCarried = [] } = result
+    // Moving the page on would hide the report of what failed.
+    if (result.open && open !== false && failed.length + notCarried.length === 0) feed.offer(result.open)
+    return { session: null, prompt: '', ...result.open, restored, deleted, skipped, failed, notCarried }
+  }
+
+  return {
+    points: answering(async (session) =>
+      (await pointsOf(session)).turns.map(({ turn, prompt, trigger, startedAt, gap }) => ({
+        turn,
+        prompt,
+        trigger,
+        startedAt,
+        gap: gap && gap.reason,
+      })),
+    ),
+
+    preview: answering(async (session, turn) => {
+      numberIn(turn, 'turn')
+      if (!(await pointsOf(session)).turns.some((each) => each.turn === turn))
+        throw new ProblemError('unknown-turn', `This session has no turn ${turn}.`)
+      const plan = await ask('plans/rewind', { session, turn, skipHidden: true })
+      previewed.set(plan.id, plan)
+      for (const { id, expiresAt } of previewed.values()) if (expiresAt < Date.now()) previewed.delete(id)
+      return {
+        token: plan.id,
+        expiresAt: plan.expiresAt,
+        canRestore: plan.snapshot !== null,
+        canBranch: plan.canBranch,
+        working: plan.working,
+        changes: plan.items.map(({ path, target }) => ({
+          path,
+          action: target.kind === 'absent' ? 'delete' : 'restore',
+        })),
+        skipped: plan.skipped,
+        failed: plan.refused,
+        warnings: plan.warnings.map(({ kind }) => kind),
+      }
+    }),
+
+    rewind: answering(async (session, turn, token, options: RewindOptions = {}) => {
+      textIn(session, 'session')
+      numberIn(turn, 'turn')
+      textIn(token, 'token')
+      checkOptions(options, ['files', 'conversation', 'stopAgents', 'open'], ['skip', 'outside'])
+      await reach()
+      const plan = previewed.get(token)
+      if (plan?.turn?.session !== session || plan.turn.turn !== turn)
+        throw new ProblemError('plan-expired', 'That token is used, expired or not for this turn; preview again.')
+      previewed.delete(token)
+      return apply(plan, { ...options, conversation: options.conversation ?? plan.canBranch }).catch(
+        (error: unknown) => {
+          if (RETRYABLE.includes(problemOf(error).code)) previewed.set(token, plan)
+          throw error
+        },
+      )
+    }),
+
+    redo: answering(async (session, options: RedoOptions = {}) => {
+      checkOptions(options, ['stopAgents', 'open'], ['skipPaths'])
+      const { workspace, rewind } = await pointsOf(session)
+      if (!rewind) throw new ProblemError('nothing-to-undo', 'This session has no rewind to take back.')
+      const plan = await ask('plans/undo', { workspace, restore: rewind.id })
+      const { skipPaths = [], ...rest } = options
+      const skip = skipPaths.map((path) => {
+        const index = plan.items.findIndex((item) => item.path === path)
+        if (index < 0) throw new ProblemError('unknown-path', `This redo does not change ${JSON.stringify(path)}.`)
+        return index
+      })
+      return apply(plan, { ...rest, skip })
+    }),
+
+    status: answering(async (session) => {
+      const { workspace, turns, rewind } = await pointsOf(session)
+      const { workspaces, records, bytesOnDisk, limit, damaged } = await ask('storage/status', {})
+      return {
+        turns: turns.length,
+        gaps: turns.flatMap(({ turn, gap }) => (gap ? turn : [])),
+        partial: turns.flatMap(({ turn, missedPreImage }) => (missedPreImage ? turn : [])),
+        canRedo: rewind !== null,
+        unprotected: workspaces.find((each) => each.workspace.id === workspace)?.unprotected ?? [],
+        snapshots: records.snapshots,
+        bytesOnDisk,
+        limit,
+        damaged,
+      }
+    }),
+
+    previewCleanup: answering(async () => {
+      const { id, expiresAt, snapshots, bytes } = await ask('cleanup/preview', {})
+      return { token: id, expiresAt, snapshots: snapshots.length, bytes }
+    }),
+
+    cleanup: answering(async (token) => {
+      const preview = textIn(token, 'token')
+      await reach()
+      return link.call('cleanup/apply', { preview }, AbortSignal.timeout(APPLY_WAIT_MS))
+    }),
+  }
+}
