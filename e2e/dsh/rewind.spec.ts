@@ -22,7 +22,6 @@ test('first, failed and stopped turns can all be rewound', async ({ app, chat, m
     .row(3)
     .getByRole('button', { name: /Rewind|回退/ })
     .click()
-  await chat.confirm()
   await expect(chat.dialog.getByRole('alert')).toContainText('An agent is still working')
   await chat.dialog.getByRole('button', { name: 'Cancel' }).click()
   await page.getByRole('button', { name: /Stop/ }).click()

@@ -147,6 +147,6 @@ test('Open in Turnback leads to the turn, in a window opened later and in one th
   await expect(timelineRow(window, ADD)).toHaveAttribute('aria-selected', 'true')
 
   await chat.row(2).getByRole('button', { name: 'Open in Turnback' }).click()
-  await expect(chat.row(2)).toContainText('now shows this turn')
+  await expect(chat.row(2)).toContainText('now shows this')
   await expect(timelineRow(window, 'Tidy up the project')).toHaveAttribute('aria-selected', 'true')
 })

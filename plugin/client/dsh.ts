@@ -40,7 +40,13 @@ interface NodeRegistry {
   register(definition: object): unknown
 }
 
+export interface Picker {
+  options(at: { sessionId: string }): Promise<readonly { id: string; label: string; detail: string }[]>
+  onSelect(option: { id: string }, at: { sessionId: string }): void
+}
+
 interface OptionalServices {
+  commandUi: { decorate(decoration: object): () => void }
   conversation: { input: { for(scope: unknown): Composer } }
   uiWorkspace: { openSession?(id: string): unknown }
 }
@@ -80,6 +86,10 @@ export interface PageContext {
 
 export interface SlotProps {
   readonly t: Translate
+}
+
+export interface SessionSlotProps extends SlotProps {
+  readonly sessionId: string
 }
 
 export interface TurnSlotProps extends SlotProps {
@@ -144,6 +154,27 @@ export class DshPage {
   /** It stays mounted when the session changes. */
   addOverlay(component: ComponentType<SlotProps>): void {
     this.#seat('shell.overlay', { id: NAME, order: 50 }, component)
+  }
+
+  addToHeader(component: ComponentType<SessionSlotProps>): void {
+    this.#seat('conversation.session.header.actions', { id: NAME, order: 50 }, component)
+  }
+
+  /** Unlike the header, it is also there on a blank session. */
+  addAboveComposer(component: ComponentType<SessionSlotProps>): void {
+    this.#seat('conversation.input.dock', { id: NAME, order: -50 }, component)
+  }
+
+  /** For the host's command of that name, when it is typed bare. A second command of the same name would break DSH's menu. */
+  addPicker(name: string, picker: Picker): void {
+    const decoration = { name, available: () => true, ui: { kind: 'popupSelect', ...picker } }
+    this.#ctx.inject(['commandUi'], (child) =>
+      contain(() => (child as unknown as OptionalServices).commandUi.decorate(decoration)),
+    )
+  }
+
+  translator(): Translate {
+    return this.#ctx.locale.bind(NAME)
   }
 
   addSettingsSection(component: ComponentType<SlotProps>): void {

@@ -64,6 +64,12 @@ export class Host {
     return source
   }
 
+  /** Returns what stops it. */
+  onChange(reload: () => void): () => void {
+    this.#reloads.add(reload)
+    return () => void this.#reloads.delete(reload)
+  }
+
   async watch(stop: AbortSignal): Promise<void> {
     let revision: string | undefined
     while (!stop.aborted) {

@@ -13,3 +13,7 @@ export const RewindIcon = (): ReactElement => <Icon path="M5.5 2.5l-3 3 3 3M2.5 
 export const WindowIcon = (): ReactElement => <Icon path="M6.5 3h-4v10.5H13v-4M9.5 2.5h4v4M13.5 2.5l-6 6" />
 
 export const WarningIcon = (): ReactElement => <Icon path="M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01" />
+
+export const EditIcon = (): ReactElement => <Icon path="M2.5 13.5l.7-3.2L11 2.5 13.5 5l-7.8 7.8zM9.5 4L12 6.5" />
+
+export const HistoryIcon = (): ReactElement => <Icon path="M8 2a6 6 0 100 12A6 6 0 008 2M8 5v3l2 1.5" />

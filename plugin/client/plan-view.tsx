@@ -19,12 +19,17 @@ interface ListProps<Row> {
 }
 
 /** A plan can hold a hundred thousand paths, which would freeze DSH's page if all were drawn. */
-function PathList<Row extends { readonly path: string }>({ t, label, rows, render }: ListProps<Row>): ReactElement {
+export function PathList<Row extends { readonly path: string } | { readonly id: string }>({
+  t,
+  label,
+  rows,
+  render,
+}: ListProps<Row>): ReactElement {
   const [shown, setShown] = useState(PAGE_ROWS)
   return (
     <ul className="tb-list" aria-label={label}>
       {rows.slice(0, shown).map((row) => (
-        <li key={row.path}>{render(row)}</li>
+        <li key={'id' in row ? row.id : row.path}>{render(row)}</li>
       ))}
       {rows.length > shown && (
         <li>
@@ -62,9 +67,17 @@ export function FailedList(props: { t: Translate; title: Key; paths: readonly Fa
   )
 }
 
-function SkippedList({ t, paths }: { t: Translate; paths: readonly SkippedPath[] }): ReactElement | null {
+export function SkippedList({
+  t,
+  title,
+  paths,
+}: {
+  t: Translate
+  title: Key
+  paths: readonly SkippedPath[]
+}): ReactElement | null {
   if (paths.length === 0) return null
-  const label = t('plan.skipped', { count: paths.length })
+  const label = t(title, { count: paths.length })
   const render = ({ path, reason, cause }: SkippedPath): ReactElement =>
     reasonRow(path, [t(`skipped.${reason}`), cause && t(`unknown.${cause}`)].filter(Boolean).join(' · '))
   // What the snapshot could not hold is the part of the damage that stays, so it is not folded away.
@@ -94,11 +107,11 @@ interface Props {
   readonly onFlip: (path: string) => void
 }
 
-export function PlanView({ t, preview: { plan, flipped, stage }, onFlip }: Props): ReactElement {
+export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, onFlip }: Props): ReactElement {
   const { counts, chosen } = useMemo(() => {
-    const selection = selectionOf({ flipped })
+    const selection = selectionOf({ flipped, onlySession })
     return { counts: countPlan(plan, selection), chosen: new Set(selectItems(plan.items, selection)) }
-  }, [plan, flipped])
+  }, [plan, flipped, onlySession])
 
   const render = (item: PlanItem): ReactElement => {
     const action = actionOf(item)
@@ -110,7 +123,7 @@ export function PlanView({ t, preview: { plan, flipped, stage }, onFlip }: Props
         <input
           type="checkbox"
           checked={chosen.has(item)}
-          disabled={stage === 'applying' || (isForced && !flipped.has(item.path))}
+          disabled={stage === 'applying' || (onlySession && !item.bySession) || (isForced && !flipped.has(item.path))}
           onChange={() => onFlip(item.path)}
         />
         <span className="tb-path">{isFolder ? `${item.path}/` : item.path}</span>
@@ -147,7 +160,7 @@ export function PlanView({ t, preview: { plan, flipped, stage }, onFlip }: Props
         <p className="tb-text">{t('plan.nothing')}</p>
       )}
       <FailedList t={t} title="plan.refused" paths={plan.refused} />
-      <SkippedList t={t} paths={plan.skipped} />
+      <SkippedList t={t} title="plan.skipped" paths={plan.skipped} />
     </>
   )
 }

@@ -8,7 +8,7 @@ import { describeProblem } from './notice.tsx'
 interface Props extends SlotProps {
   readonly host: Host
   readonly session: string
-  readonly turn: number
+  readonly turn?: number
   /** A browser tab cannot raise itself, so even success is said in words. */
   readonly onOutcome: (text: string | undefined) => void
 }

@@ -1,145 +1,137 @@
-import { useEffect, useRef } from 'react'
 import type { ReactElement } from 'react'
-import type { Plan } from '../../src-main/contract/plan.ts'
 import { useCell } from './cell.ts'
-import type { SlotProps } from './dsh.ts'
-import type { Host } from './host.ts'
+import { Button, Modal } from './modal.tsx'
 import { describeProblem, Notice } from './notice.tsx'
 import { FailedList, PlanView } from './plan-view.tsx'
-import { isRecovery } from './rewind-flow.ts'
-import type { RewindFlow, RewindState } from './rewind-flow.ts'
+import { PromptBox, RewindChoices } from './rewind-choices.tsx'
+import { isRecovery, mustStop, promptToSend, scopeOf } from './rewind-flow.ts'
+import type { Controls, Preview, RewindState, Target } from './rewind-flow.ts'
 import type { Key, Translate } from './strings.ts'
 import { describeGap } from './turn-row.tsx'
 
-interface Props extends SlotProps {
-  readonly host: Host
-  readonly flow: RewindFlow
-}
-
-interface OpenProps extends Props {
+interface OpenProps extends Controls {
   readonly state: RewindState
 }
 
 function titleOf(t: Translate, state: RewindState): string {
   const { target } = state
-  if (!isRecovery(target)) return t(state.stage === 'done' ? 'done.title' : 'rewind.title', { turn: target.turn })
-  if (state.stage !== 'done') return t(`recover.${target.action}.title`)
-  return t(`recover.${target.action}.${state.result.failed.length > 0 ? 'partly' : 'done'}`)
+  if (state.stage !== 'done') {
+    if (isRecovery(target)) return t(`recover.${target.action}.title`)
+    return 'turn' in target ? t('rewind.title', { turn: target.turn }) : t('undo' in target ? 'undo.title' : 'restore')
+  }
+  const { failed, open } = state.result
+  if (isRecovery(target)) return t(`recover.${target.action}.${failed.length > 0 ? 'partly' : 'done'}`)
+  if (failed.length > 0) return t('recover.finish.partly')
+  return open && 'turn' in target ? t('done.title', { turn: target.turn }) : t('recover.finish.done')
 }
 
-function scopeOf({ target }: RewindState, { snapshot, canBranch }: Plan): Key {
+function explanationOf(target: Target, preview: Preview): Key {
+  const { canBranch } = preview.plan
   if (isRecovery(target)) return canBranch ? 'recover.branch.scope' : `recover.${target.action}.scope`
-  if (snapshot === null) return canBranch ? 'scope.conversation' : 'scope.nothing'
-  return canBranch ? 'scope.both' : 'scope.files'
+  if ('undo' in target) return target.isFilesOnly ? 'scope.files' : 'undo.scope'
+  const scope = scopeOf(preview)
+  if (canBranch) return `scope.${scope}`
+  return scope === 'conversation' ? 'scope.nothing' : 'turn' in target ? 'scope.no-branch' : 'scope.files'
 }
 
-function actionOf({ target, stage }: RewindState, plan: Plan | undefined): Key {
-  if (isRecovery(target)) return stage === 'applying' ? 'recover.applying' : `recover.${target.action}`
-  if (stage === 'applying') return 'rewind.applying'
-  return plan?.snapshot === null ? 'rewind.conversation' : plan?.canBranch === false ? 'rewind.files' : 'rewind'
+function actionOf(target: Target, preview?: Preview): Key {
+  if (preview?.stage === 'applying') return 'turn' in target ? 'rewind.applying' : 'recover.applying'
+  if (preview && mustStop(preview)) return 'turn' in target ? 'stop.rewind' : 'stop.restore'
+  if (isRecovery(target)) return `recover.${target.action}`
+  if (!('turn' in target)) return 'undo' in target ? 'undo.action' : 'action.restore'
+  if (!preview) return 'rewind'
+  if (promptToSend(preview) !== undefined) return 'edit.send'
+  const scope = scopeOf(preview)
+  return scope === 'both' ? 'rewind' : `rewind.${scope}`
 }
 
-function Gap({
-  t,
-  host,
-  session,
-  turn,
-}: SlotProps & { host: Host; session: string; turn: number }): ReactElement | null {
+function Gap({ t, host, session, turn }: Controls & { session: string; turn: number }): ReactElement | null {
   const gap = describeGap(t, useCell(host.protection(session))?.[turn])
   return gap ? <Notice>{gap}</Notice> : null
 }
 
-function Body({ t, host, flow, state }: OpenProps): ReactElement {
+function Body(props: OpenProps): ReactElement {
+  const { t, flow, state } = props
   if (state.stage === 'planning') return <output className="tb-text">{t('rewind.planning')}</output>
   if (state.stage === 'refused') return <Notice>{describeProblem(t, state.problem)}</Notice>
   if (state.stage === 'done') {
-    const { restored, deleted, failed } = state.result
+    const { restored, deleted, failed, notCarried } = state.result
     return (
       <>
         <p className="tb-text">{t('done.counts', { restored: restored.length, deleted: deleted.length })}</p>
         {!state.opened && <Notice>{t('done.not-opened')}</Notice>}
+        {notCarried?.length ? <Notice>{t('done.not-carried', { names: notCarried.join(', ') })}</Notice> : null}
         <FailedList t={t} title="done.failed" paths={failed} />
+        {state.unsent && (
+          <>
+            <Notice>{t('edit.unsent')}</Notice>
+            <textarea className="tb-input" aria-label={t('edit.label')} readOnly value={state.unsent} />
+          </>
+        )}
       </>
     )
   }
-  const { target, plan, problem } = state
-  const hasPlan = plan.snapshot !== null || isRecovery(target)
+  const { target, problem } = state
+  const isStopping = mustStop(state)
   return (
     <>
-      {plan.turn?.prompt && (
-        <blockquote className="tb-prompt">
-          <span>{plan.turn.prompt}</span>
-        </blockquote>
+      <PromptBox {...props} state={state} />
+      {problem && !(isStopping && problem.code === 'agent-working') && <Notice>{describeProblem(t, problem)}</Notice>}
+      {isStopping && <Notice>{t('stop.about')}</Notice>}
+      {'turn' in target && <Gap {...props} {...target} />}
+      <RewindChoices {...props} state={state} />
+      {(scopeOf(state) !== 'conversation' || isRecovery(target)) && (
+        <PlanView t={t} preview={state} onFlip={(path) => flow.flip(path)} />
       )}
-      {problem && <Notice>{describeProblem(t, problem)}</Notice>}
-      {!isRecovery(target) && <Gap t={t} host={host} {...target} />}
-      {hasPlan && <PlanView t={t} preview={state} onFlip={(path) => flow.flip(path)} />}
-      <p className="tb-text">{t(scopeOf(state, plan))}</p>
+      <p className="tb-text">{t(explanationOf(target, state))}</p>
     </>
   )
 }
 
 function MainAction({ t, flow, state }: OpenProps): ReactElement | null {
-  if (state.stage === 'done') return null
-  if (state.stage === 'refused') {
-    if (state.problem.code === 'nothing-to-recover') return null
-    return (
-      <button type="button" className="tb-button tb-primary" onClick={() => void flow.preview(state.target)}>
-        {t('retry')}
-      </button>
+  const { target } = state
+  if (state.stage === 'done') {
+    // No bar follows a restore that leaves the conversation where it is, so its way back is here.
+    const { id, open, rescue } = state.result
+    return open || !rescue || isRecovery(target) || 'undo' in target ? null : (
+      <Button
+        look="outline"
+        onClick={() => void flow.preview({ session: target.session, undo: id, isFilesOnly: true })}
+      >
+        {t('undo.action')}…
+      </Button>
     )
   }
-  const plan = state.stage === 'planning' ? undefined : state.plan
+  if (state.stage === 'refused') {
+    return state.problem.code === 'nothing-to-recover' ? null : (
+      <Button look="primary" onClick={() => void flow.preview(target, state)}>
+        {t('retry')}
+      </Button>
+    )
+  }
+  const isReady =
+    state.stage === 'preview' && explanationOf(target, state) !== 'scope.nothing' && promptToSend(state)?.trim() !== ''
   return (
-    <button
-      type="button"
-      className="tb-button tb-primary"
-      disabled={state.stage !== 'preview' || scopeOf(state, state.plan) === 'scope.nothing'}
-      onClick={() => void flow.confirm()}
-    >
-      {t(actionOf(state, plan))}
-    </button>
+    <Button look="primary" disabled={!isReady} onClick={() => void flow.confirm()}>
+      {t(actionOf(target, state.stage === 'planning' ? undefined : state))}
+    </Button>
   )
 }
 
-function OpenDialog(props: OpenProps): ReactElement {
-  const { t, flow, state } = props
-  const dialog = useRef<HTMLDialogElement>(null)
-  // A browser closes a dialog on a second Escape whatever the page says, so each stage shows it again.
-  useEffect(() => {
-    if (!dialog.current?.open) dialog.current?.showModal()
-  }, [state.stage])
+export function RewindDialog(props: Controls): ReactElement | null {
+  const { t, flow } = props
+  const state = useCell(flow.state)
   return (
-    <dialog
-      ref={dialog}
-      className="tb-dialog"
-      aria-labelledby="tb-title"
-      onCancel={(event) => state.stage === 'applying' && event.preventDefault()}
-      // DSH's settings, which may lie beneath, close on any Escape that reaches the document.
-      onKeyDown={(event) => event.key === 'Escape' && event.stopPropagation()}
-      // The event comes a frame late, when the dialog may be open again for another plan.
-      onClose={(event) => event.currentTarget.open || flow.close()}
-    >
-      <h2 id="tb-title">{titleOf(t, state)}</h2>
-      <div className="tb-body">
-        <Body {...props} />
-      </div>
-      <footer>
-        <button
-          type="button"
-          className="tb-button tb-outline"
-          disabled={state.stage === 'applying'}
-          onClick={() => dialog.current?.close()}
-        >
-          {t(state.stage === 'done' ? 'close' : 'cancel')}
-        </button>
-        <MainAction {...props} />
-      </footer>
-    </dialog>
+    state && (
+      <Modal
+        title={titleOf(t, state)}
+        dismiss={t(state.stage === 'done' ? 'close' : 'cancel')}
+        isLocked={state.stage === 'applying'}
+        onClose={() => flow.close()}
+        action={<MainAction {...props} state={state} />}
+      >
+        <Body {...props} state={state} />
+      </Modal>
+    )
   )
-}
-
-export function RewindDialog(props: Props): ReactElement | null {
-  const state = useCell(props.flow.state)
-  return state && <OpenDialog {...props} state={state} />
 }

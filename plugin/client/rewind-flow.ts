@@ -1,43 +1,75 @@
 import { isOutside } from '../../src-main/contract/paths.ts'
-import type { Plan, RestoreResult, Selection } from '../../src-main/contract/plan.ts'
-import type { Problem, Recovery } from '../host/page-contract.ts'
+import type { Plan, Selection } from '../../src-main/contract/plan.ts'
+import type { Applied, PageReply, Problem, Recovery, Scope } from '../host/page-contract.ts'
 import { cell } from './cell.ts'
-import type { DshPage } from './dsh.ts'
+import type { DshPage, SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
+import { recall, remember } from './remembered.ts'
 
 interface TurnTarget {
   readonly session: string
   readonly turn: number
 }
 
-export type Target = TurnTarget | Recovery
+export type Target =
+  | TurnTarget
+  | Recovery
+  | { readonly session: string; readonly snapshot: string }
+  | { readonly session: string; readonly undo: string; readonly isFilesOnly?: true }
 
 export const isRecovery = (target: Target): target is Recovery => 'restore' in target
 
-export interface Preview {
+/** What the user has chosen. It is kept when the plan is made again. */
+export interface Choices {
+  /** The paths whose box the user changed. */
+  readonly flipped: ReadonlySet<string>
+  readonly scope: Scope
+  readonly onlySession: boolean
+  /** The prompt to send into the branch, and where the browser keeps it until it is sent. */
+  readonly edit?: { readonly key: string; readonly text: string }
+}
+
+export interface Preview extends Choices {
   readonly stage: 'preview' | 'applying'
   readonly plan: Plan
-  /** The paths whose box the user changed. They are kept when the plan is made again. */
-  readonly flipped: ReadonlySet<string>
   /** Why the last confirmation did not go through. */
   readonly problem?: Problem
 }
 
-export type RewindState = { readonly target: Target } & (
-  | { readonly stage: 'planning' }
-  | { readonly stage: 'refused'; readonly problem: Problem }
-  | Preview
-  /** A rewind shows it only if a path failed or its branch did not open. A recovery always does. */
-  | { readonly stage: 'done'; readonly result: RestoreResult; readonly opened: boolean }
-)
+export type RewindState = { readonly target: Target } & Choices &
+  (
+    | { readonly stage: 'planning' }
+    | { readonly stage: 'refused'; readonly problem: Problem }
+    | Preview
+    /** Skipped where a session opens and all went well, except by a recovery. */
+    | { readonly stage: 'done'; readonly result: Applied; readonly opened: boolean; readonly unsent?: string }
+  )
 
-/** A path in the workspace is ticked to begin with, and one outside it is not. */
-export function selectionOf({ flipped }: Pick<Preview, 'flipped'>): Selection {
-  const paths = [...flipped]
-  return { exclude: paths.filter((path) => !isOutside(path)), outside: paths.filter(isOutside) }
+export interface Controls extends SlotProps {
+  readonly host: Host
+  readonly flow: RewindFlow
 }
 
-/** One rewind, or the recovery of an interrupted restore, from the click to the open session. */
+const DEFAULTS: Choices = { flipped: new Set(), scope: 'both', onlySession: false }
+
+/** A path in the workspace is ticked to begin with, and one outside it is not. */
+export function selectionOf({ flipped, onlySession }: Pick<Choices, 'flipped' | 'onlySession'>): Selection {
+  const paths = [...flipped]
+  return { exclude: paths.filter((path) => !isOutside(path)), outside: paths.filter(isOutside), onlySession }
+}
+
+/** The user's choice, where the plan leaves one. */
+export function scopeOf({ plan, scope }: Preview): Scope {
+  if (plan.kind !== 'rewind') return plan.snapshot === null ? 'conversation' : 'both'
+  return plan.snapshot === null ? 'conversation' : plan.canBranch ? scope : 'files'
+}
+
+export const promptToSend = (preview: Preview): string | undefined =>
+  preview.plan.canBranch && scopeOf(preview) !== 'files' ? preview.edit?.text : undefined
+
+export const mustStop = (preview: Preview): boolean => scopeOf(preview) !== 'conversation' && preview.plan.working
+
+/** One rewind, restore, undo or recovery, from the click to the open session. */
 export class RewindFlow {
   readonly state = cell<RewindState | null>(null)
   readonly #host: Host
@@ -48,54 +80,89 @@ export class RewindFlow {
     this.#dsh = dsh
   }
 
-  async preview(target: Target, earlier?: Pick<Preview, 'flipped' | 'problem'>): Promise<void> {
-    const planning = { target, stage: 'planning' } as const
-    this.state.set(planning)
-    const reply = await (isRecovery(target) ? this.#host.call('recover', target) : this.#host.call('plan', target))
-    if (this.state.get() !== planning) return
+  async preview(target: Target, choices = DEFAULTS, problem?: Problem): Promise<void> {
+    this.state.set({ ...choices, target, stage: 'planning' })
+    const reply = await this.#plan(target)
+    const state = this.state.get()
+    if (state?.target !== target || state.stage !== 'planning') return
     this.state.set(
       reply.ok
-        ? { target, stage: 'preview', plan: reply.value, flipped: new Set(), ...earlier }
-        : { target, stage: 'refused', problem: reply.refusal },
+        ? { ...state, stage: 'preview', plan: reply.value, problem }
+        : { ...state, stage: 'refused', problem: reply.refusal },
     )
   }
 
-  flip(path: string): void {
+  /** Starts from an edit that was never sent, or else the whole prompt, of which a plan has only the start. */
+  async editPrompt(target: TurnTarget): Promise<void> {
+    const key = `${target.session}.${target.turn}`
+    const reply = await this.#host.call('prompts', target)
+    const state = this.state.get()
+    if (state?.target !== target) return
+    const original = reply.ok ? reply.value.find(({ turn }) => turn === target.turn)?.prompt : undefined
+    this.state.set({ ...state, edit: { key, text: recall(key) ?? original ?? '' } })
+  }
+
+  choose(change: Partial<Choices>): void {
     const state = this.state.get()
     if (state?.stage !== 'preview') return
-    const flipped = new Set(state.flipped)
+    if (change.edit) remember(change.edit.key, change.edit.text || undefined)
+    this.state.set({ ...state, ...change })
+  }
+
+  flip(path: string): void {
+    const flipped = new Set(this.state.get()?.flipped)
     if (!flipped.delete(path)) flipped.add(path)
-    this.state.set({ ...state, flipped })
+    this.choose({ flipped })
   }
 
   async confirm(): Promise<void> {
     const state = this.state.get()
     if (state?.stage !== 'preview') return
-    const { target, plan, flipped } = state
+    const { target, plan, flipped, onlySession, edit } = state
+    const prompt = promptToSend(state)
     this.state.set({ ...state, stage: 'applying', problem: undefined })
     const indexes = (outside: boolean): number[] =>
       plan.items.flatMap(({ path }, index) => (flipped.has(path) && isOutside(path) === outside ? [index] : []))
-    const reply = await this.#host.call('apply', { plan: plan.id, unticked: indexes(false), outside: indexes(true) })
+    const reply = await this.#host.call('apply', {
+      plan: plan.id,
+      unticked: indexes(false),
+      outside: indexes(true),
+      scope: scopeOf(state),
+      onlySession,
+      stopAgents: mustStop(state),
+      prompt,
+    })
     if (!reply.ok) {
       const problem = reply.refusal
       // The rewind may have happened. Confirming the same plan again fetches its result and writes nothing twice.
       if (problem.code === 'dsh-unreachable') return this.state.set({ ...state, problem })
-      return this.preview(problem.code === 'cut-short' ? await this.#remainderOf(target) : target, { flipped, problem })
+      const next = problem.code === 'cut-short' ? await this.#remainderOf(target) : target
+      // What is left of a rewind holds only what was chosen, and marks nothing as the session's.
+      return this.preview(next, { ...state, onlySession: onlySession && next === target }, problem)
     }
     const result = reply.value
+    const unsent = prompt === result.sent ? undefined : prompt
+    if (edit && prompt && !unsent) remember(edit.key, undefined)
     let opened = true
     if (result.open) await this.#dsh.open(result.open).catch(() => (opened = false))
-    const speaksForItself = opened && result.failed.length === 0 && !isRecovery(target)
-    this.state.set(speaksForItself ? null : { target, stage: 'done', result, opened })
+    const hasNews = !opened || unsent || result.failed.length > 0 || result.notCarried?.length || isRecovery(target)
+    this.state.set(result.open && !hasNews ? null : { ...state, stage: 'done', result, opened, unsent })
   }
 
   close(): void {
     if (this.state.get()?.stage !== 'applying') this.state.set(null)
   }
 
+  #plan(target: Target): Promise<PageReply<Plan>> {
+    const host = this.#host
+    if (isRecovery(target)) return host.call('recover', target)
+    if ('turn' in target) return host.call('plan', target)
+    return 'undo' in target ? host.call('undo', target) : host.call('restore', target)
+  }
+
   /** A rewind that got under way is finished, since starting it again would make a second branch. */
   async #remainderOf(target: Target): Promise<Target> {
-    if (isRecovery(target)) return target
+    if (!('turn' in target)) return target
     await this.#host.call('connect', {})
     const reply = await this.#host.call('interrupted', {})
     const begun = (reply.ok ? reply.value : []).find(

@@ -4,7 +4,8 @@ import type { Protection } from '../host/page-contract.ts'
 import { useCell } from './cell.ts'
 import type { TurnSlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
-import { RewindIcon, WarningIcon } from './icons.tsx'
+import { EditIcon, RewindIcon, WarningIcon } from './icons.tsx'
+import { Button } from './modal.tsx'
 import { RevealButton } from './reveal-button.tsx'
 import type { RewindFlow } from './rewind-flow.ts'
 import { isKey } from './strings.ts'
@@ -32,6 +33,11 @@ export function TurnRow({ host, flow, sessionId, node, t }: Props): ReactElement
   const protection = turns?.[turn]
   const isUnknown = protection?.state === 'unknown' && link !== 'connected' && link !== 'connecting'
   const warning = isUnknown ? t('turn.unknown') : describeGap(t, protection)
+  function retry(): void {
+    const target = { session: sessionId, turn }
+    void flow.preview(target)
+    void flow.editPrompt(target)
+  }
   return (
     <div
       className="tb-turn"
@@ -52,16 +58,18 @@ export function TurnRow({ host, flow, sessionId, node, t }: Props): ReactElement
         </span>
       )}
       <RevealButton host={host} session={sessionId} turn={turn} onOutcome={setOutcome} t={t} />
-      <button
-        type="button"
-        className="tb-button tb-quiet"
+      <Button onClick={retry}>
+        <EditIcon />
+        {t('edit')}
+      </Button>
+      <Button
         aria-label={t('rewind.title', { turn })}
         title={t('rewind.title', { turn })}
         onClick={() => void flow.preview({ session: sessionId, turn })}
       >
         <RewindIcon />
         {t('rewind')}
-      </button>
+      </Button>
     </div>
   )
 }

@@ -5,6 +5,7 @@ import type { PageCalls, PageReply } from './page-contract.ts'
 import type { PageFeed } from './page-feed.ts'
 import { numberIn, textIn } from './page-input.ts'
 import type { Handlers } from './page-input.ts'
+import { snapshotHandlers } from './page-snapshots.ts'
 import { planHandlers } from './plan-calls.ts'
 import { ProblemError, problemOf } from './problem.ts'
 import { protectionOf } from './protection.ts'
@@ -30,8 +31,11 @@ function handlersFor({ dsh, link, notes, sessions, feed, background }: PageParts
   const catchUp = (session: string, signal: AbortSignal): Promise<unknown> =>
     settledOrAborted(background.run(sessions.sync(session)), signal)
 
+  const parts = { dsh, link, reach, catchUp, changed: feed.changed }
+
   return {
-    ...planHandlers({ dsh, link, reach, catchUp }),
+    ...planHandlers(parts),
+    ...snapshotHandlers(parts),
 
     async watch({ after }, gone) {
       await feed.changeAfter(typeof after === 'string' ? after : undefined, gone)
@@ -50,7 +54,7 @@ function handlersFor({ dsh, link, notes, sessions, feed, background }: PageParts
 
     async reveal(input) {
       const session = textIn(input.session, 'session')
-      const turn = numberIn(input.turn, 'turn')
+      const turn = input.turn === undefined ? undefined : numberIn(input.turn, 'turn')
       await reach()
       const signal = AbortSignal.timeout(CONNECT_WAIT_MS)
       await catchUp(session, signal)

@@ -1,8 +1,9 @@
 // What the browser half may ask of the host half. It carries no token, and the page never names a file.
-import type { Gap } from '../../src-main/contract/history.ts'
-import type { Plan, RestoreResult } from '../../src-main/contract/plan.ts'
+import type { UnprotectedPath } from '../../src-main/contract/files.ts'
+import type { Gap, Snapshot } from '../../src-main/contract/history.ts'
+import type { Plan, RestoreRecord, RestoreResult } from '../../src-main/contract/plan.ts'
 import type { RefusalCode } from '../../src-main/contract/refusal.ts'
-import type { Interrupted } from '../../src-main/contract/storage.ts'
+import type { CleanupPreview, CleanupResult, Interrupted, Quota } from '../../src-main/contract/storage.ts'
 
 export const CHANNEL = '/turnback'
 /** Under DSH's `/api`, for hosts on which a plugin cannot have a channel of its own. */
@@ -48,6 +49,27 @@ export interface Recovery {
   readonly action: 'finish' | 'rollback'
 }
 
+export type Scope = 'both' | 'files' | 'conversation'
+
+export interface Confirmation {
+  readonly plan: string
+  /** Indexes into the plan's items. A path outside the workspace needs its index in `outside`. */
+  readonly unticked: number[]
+  readonly outside: number[]
+  readonly scope?: Scope
+  readonly onlySession?: boolean
+  readonly stopAgents?: boolean
+  /** Sent into the branch once every file is back. Otherwise it is what the branch's composer gets. */
+  readonly prompt?: string
+}
+
+export interface Applied extends RestoreResult {
+  /** The prompt that the branch was sent. */
+  readonly sent?: string
+}
+
+export type ListedSnapshot = Snapshot & { readonly turn: number | null }
+
 export interface PageCalls {
   /** With `after`, a long poll: it answers once the revision is another one. */
   watch: { input: { after?: string }; output: HostState }
@@ -55,13 +77,27 @@ export interface PageCalls {
   /** By turn number, inherited turns included. Null for a subagent, whose work belongs to its parent's turns. */
   protection: { input: { session: string }; output: Readonly<Record<number, Protection>> | null }
   plan: { input: { session: string; turn: number }; output: Plan }
+  restore: { input: { session: string; snapshot: string }; output: Plan }
+  /** `undo` is the id of a restore or rewind in the session's folder. */
+  undo: { input: { session: string; undo: string }; output: Plan }
+  /** Whole, and from DSH's log, so the app is not needed. */
+  prompts: { input: { session: string }; output: readonly { turn: number; prompt: string }[] }
+  /** The rewind that made the session, until it is undone. It does not start the app. */
+  rewound: { input: { session: string }; output: RestoreRecord | null }
+  snapshots: {
+    input: { session: string }
+    output: { snapshots: readonly ListedSnapshot[]; unprotected: readonly UnprotectedPath[]; quota: Quota }
+  }
+  capture: { input: { session: string; label: string }; output: { id: string } }
+  hide: { input: { session: string; snapshot: string }; output: null }
+  'preview-cleanup': { input: object; output: CleanupPreview }
+  cleanup: { input: { preview: string }; output: CleanupResult }
   /** In every workspace, newest first. It does not start the app. */
   interrupted: { input: object; output: readonly Interrupted[] }
   recover: { input: Recovery; output: Plan }
-  /** `unticked` holds indexes into the plan's items. A path outside the workspace needs its index in `outside`. */
-  apply: { input: { plan: string; unticked: number[]; outside: number[] }; output: RestoreResult }
+  apply: { input: Confirmation; output: Applied }
   /** `shown` is false when Turnback has no window open. */
-  reveal: { input: { session: string; turn: number }; output: { shown: boolean } }
+  reveal: { input: { session: string; turn?: number }; output: { shown: boolean } }
   pair: { input: { code: string }; output: null }
   /** Starts the app if it may. */
   connect: { input: object; output: null }

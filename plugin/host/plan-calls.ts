@@ -1,20 +1,12 @@
 // The page's calls that lead to a write. Plans stay here, so that the page names things only by id and index.
 import type { Plan } from '../../src-main/contract/plan.ts'
-import type { AppLink } from './app/link.ts'
-import type { Dsh } from './dsh/adapter.ts'
 import { numberIn, textIn } from './page-input.ts'
 import type { Handlers } from './page-input.ts'
+import { folderOf, patience } from './page-snapshots.ts'
+import type { CallParts } from './page-snapshots.ts'
 import { ProblemError, problemOf } from './problem.ts'
 
-export const PLAN_WAIT_MS = 120_000
 export const APPLY_WAIT_MS = 60 * 60_000
-
-interface PlanParts {
-  readonly dsh: Dsh
-  readonly link: AppLink
-  reach(): Promise<void>
-  catchUp(session: string, signal: AbortSignal): Promise<unknown>
-}
 
 export function pathsAt({ items }: Plan, indexes: unknown): string[] {
   const refusal = new ProblemError('bad-request', 'Files are chosen by their index in the plan.')
@@ -37,8 +29,11 @@ export function planHandlers({
   link,
   reach,
   catchUp,
-}: PlanParts): Handlers<'plan' | 'interrupted' | 'recover' | 'apply'> {
+  changed,
+}: CallParts): Handlers<'plan' | 'restore' | 'undo' | 'interrupted' | 'recover' | 'apply'> {
   const plans = new Map<string, Plan>()
+  /** By plan. A confirmation whose answer was lost is repeated, and the agent must not get its prompt twice. */
+  const sendings = new WeakMap<Plan, Promise<string | void>>()
   function offer(plan: Plan): Plan {
     for (const { id, expiresAt } of plans.values()) if (expiresAt < Date.now()) plans.delete(id)
     plans.set(plan.id, plan)
@@ -53,19 +48,29 @@ export function planHandlers({
       const session = textIn(input.session, 'session')
       const turn = numberIn(input.turn, 'turn')
       await reach()
-      const signal = AbortSignal.timeout(PLAN_WAIT_MS)
+      const signal = patience()
       await catchUp(session, signal)
       return offer(await link.insist('plans/rewind', { session, turn, skipHidden: true }, signal))
     },
 
-    interrupted: async () => (await link.call('recovery/list', {}, AbortSignal.timeout(PLAN_WAIT_MS))).interrupted,
+    async restore({ session, snapshot }) {
+      const request = { workspace: await folderOf(dsh, session), snapshot: textIn(snapshot, 'snapshot') }
+      return offer(await link.insist('plans/restore', request, patience()))
+    },
+
+    async undo({ session, undo }) {
+      const request = { workspace: await folderOf(dsh, session), restore: textIn(undo, 'undo') }
+      return offer(await link.insist('plans/undo', request, patience()))
+    },
+
+    interrupted: async () => (await link.call('recovery/list', {}, patience())).interrupted,
 
     async recover({ action, ...input }) {
       const restore = textIn(input.restore, 'restore')
       if (action !== 'finish' && action !== 'rollback')
         throw new ProblemError('bad-request', '"action" must be "finish" or "rollback".')
       await reach()
-      const signal = AbortSignal.timeout(PLAN_WAIT_MS)
+      const signal = patience()
       const found = (await link.insist('recovery/list', {}, signal)).interrupted.find(({ id }) => id === restore)
       if (!found) throw new ProblemError('nothing-to-recover', 'That restore has been dealt with already.')
       const plan = await link.insist('plans/recover', { workspace: found.workspace, restore, action }, signal)
@@ -76,11 +81,30 @@ export function planHandlers({
       const plan = plans.get(textIn(input.plan, 'plan'))
       if (!plan) throw new ProblemError('plan-expired', 'This preview has expired; preview it again.')
       const choice = { exclude: pathsAt(plan, input.unticked), outside: pathsAt(plan, input.outside) }
-      const scope = { files: plan.snapshot !== null, conversation: plan.canBranch }
+      const prompt = input.prompt === undefined ? undefined : textIn(input.prompt, 'prompt')
+      const request = {
+        ...choice,
+        plan: plan.id,
+        files: plan.snapshot !== null && input.scope !== 'conversation',
+        conversation: (plan.canBranch || plan.kind === 'undo') && input.scope !== 'files',
+        onlySession: input.onlySession === true,
+        stopAgents: input.stopAgents === true,
+        instance: link.instance,
+      }
       await reach()
-      const request = { plan: plan.id, ...choice, ...scope, instance: link.instance }
       const result = await link.call('plans/apply', request, AbortSignal.timeout(APPLY_WAIT_MS)).catch(explainLoss)
-      return (await isHere(result.open)) ? result : { ...result, open: null }
+      changed()
+      const { open, failed } = result
+      if (!open || !(await isHere(open))) return { ...result, open: null }
+      if (!prompt?.trim() || !plan.canBranch) return result
+      if (failed.length === 0 && !sendings.has(plan)) {
+        sendings.set(
+          plan,
+          dsh.prompt(open.session, prompt).then(() => prompt, dsh.warn),
+        )
+      }
+      const sent = (await sendings.get(plan)) ?? undefined
+      return { ...result, sent, open: { ...open, prompt: sent === prompt ? '' : prompt } }
     },
   }
 }

@@ -4,7 +4,7 @@ import { expect } from '@playwright/test'
 /** `dsh web` and a page on it, driven as a user drives them. */
 export function controlChat(machine, model, page) {
   let web, url
-  const composer = page.locator('textarea')
+  const composer = page.locator('textarea:not(.tb-input)')
   const dialog = page.locator('dialog.tb-dialog')
   const row = (turn) => page.locator(`[data-turnback-turn="${turn}"]`)
 

@@ -1,0 +1,19 @@
+import type { Picker } from './dsh.ts'
+import { describeProblem } from './notice.tsx'
+import type { Controls } from './rewind-flow.ts'
+
+const LABEL_LENGTH = 200
+
+/** What a bare `/rewind` shows. Picking a turn only opens its preview. */
+export const turnPicker = ({ t, host, flow }: Controls): Picker => ({
+  async options({ sessionId: session }) {
+    const reply = await host.call('prompts', { session })
+    if (!reply.ok) throw new Error(describeProblem(t, reply.refusal))
+    return reply.value.toReversed().map(({ turn, prompt }) => ({
+      id: String(turn),
+      label: prompt.slice(0, LABEL_LENGTH) || '…',
+      detail: t('turn', { turn }),
+    }))
+  },
+  onSelect: ({ id }, { sessionId: session }) => void flow.preview({ session, turn: Number(id) }),
+})

@@ -1,0 +1,32 @@
+import { useState } from 'react'
+import type { ReactElement } from 'react'
+import type { SessionSlotProps } from './dsh.ts'
+import { RewindIcon } from './icons.tsx'
+import { Button } from './modal.tsx'
+import { recall, remember } from './remembered.ts'
+import type { Controls } from './rewind-flow.ts'
+import { useReply } from './use-reply.ts'
+
+/** Above the composer of a branch, until its rewind is undone or the bar is dismissed. */
+export function UndoBar({ t, host, flow, sessionId: session }: Controls & SessionSlotProps): ReactElement | null {
+  const reply = useReply(host, 'rewound', session)
+  const [dismissed, setDismissed] = useState<string>()
+  if (!reply?.ok || !reply.value?.rewound) return null
+  const { id, rewound } = reply.value
+  if (id === dismissed || recall(id)) return null
+  return (
+    <div className="tb-bar">
+      <RewindIcon />
+      <span>{t('done.title', { turn: rewound.turn })}</span>
+      <Button onClick={() => void flow.preview({ session, undo: id })}>{t('undo')}</Button>
+      <Button
+        onClick={() => {
+          remember(id, 'dismissed')
+          setDismissed(id)
+        }}
+      >
+        {t('dismiss')}
+      </Button>
+    </div>
+  )
+}
