@@ -1,7 +1,7 @@
 // Builds both halves of the plugin into plugin/dist, and fails if it outgrows its budget or gains a dependency.
 import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { build } from 'vite'
+import { build, normalizePath, runnerImport } from 'vite'
 
 const MAX_BYTES = 100_000
 const root = import.meta.dirname
@@ -14,14 +14,28 @@ const noDependencies = {
   },
 }
 
+const importSource = async (file) => (await runnerImport(join(root, file), { logLevel: 'warn' })).module
+
+/** Ships the Chinese texts in the order of the English ones, so that each key is in the bundle once. */
+const sharedKeys = {
+  name: 'shared-keys',
+  async load(id) {
+    if (normalizePath(id) !== normalizePath(join(root, 'client/strings-zh.ts'))) return null
+    const [{ en }, { zh }] = await Promise.all(['client/strings.ts', 'client/strings-zh.ts'].map(importSource))
+    return `import { en } from './strings.ts'
+      const texts = ${JSON.stringify(Object.keys(en).map((key) => zh[key]))}
+      export const zh = Object.fromEntries(Object.keys(en).map((key, index) => [key, texts[index]]))`
+  },
+}
+
 async function bundle(entry, file, { external, output }) {
   await build({
     root,
     configFile: false,
     logLevel: 'warn',
-    plugins: [noDependencies],
-    // DSH's page supplies React, but not its development JSX runtime.
-    oxc: { jsx: { runtime: 'automatic', development: false } },
+    plugins: [noDependencies, sharedKeys],
+    // The shortest form of JSX. The client's banner declares both names.
+    oxc: { jsx: { runtime: 'classic', pragma: '$h', pragmaFrag: '$f', development: false } },
     build: {
       target: 'es2023',
       emptyOutDir: false,
@@ -37,11 +51,11 @@ const hostBytes = await bundle('host/index.ts', 'host.js', {
   output: { format: 'es' },
 })
 const clientBytes = await bundle('client/index.ts', 'client.js', {
-  external: ['react', 'react/jsx-runtime', 'react-dom'],
+  external: ['react', 'react-dom'],
   // DSH loads a classic script that hands it a CommonJS factory.
   output: {
     format: 'cjs',
-    postBanner: `window.__ModuleLoader__.load({id:${JSON.stringify(name)},factory(require){const exports={};`,
+    postBanner: `window.__ModuleLoader__.load({id:${JSON.stringify(name)},factory(require){const exports={},{createElement:$h,Fragment:$f}=require('react');`,
     postFooter: 'return exports}})',
   },
 })
