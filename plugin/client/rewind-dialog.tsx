@@ -17,7 +17,8 @@ function titleOf(t: Translate, state: RewindState): string {
   const { target } = state
   if (state.stage !== 'done') {
     if (isRecovery(target)) return t(`recover.${target.action}.title`)
-    return 'turn' in target ? t('rewind.title', { turn: target.turn }) : t('undo' in target ? 'undo.title' : 'restore')
+    if ('undo' in target) return t(target.isFilesOnly ? 'undo.title' : 'undo')
+    return 'turn' in target ? t('rewind.title', { turn: target.turn }) : t('restore')
   }
   const { failed, open } = state.result
   if (isRecovery(target)) return t(`recover.${target.action}.${failed.length > 0 ? 'partly' : 'done'}`)
@@ -36,7 +37,9 @@ function explanationOf(target: Target, preview: Preview): Key {
 
 function actionOf(target: Target, preview?: Preview): Key {
   if (preview?.stage === 'applying') return 'turn' in target ? 'rewind.applying' : 'recover.applying'
-  if (preview && mustStop(preview)) return 'turn' in target ? 'stop.rewind' : 'stop.restore'
+  if (preview && mustStop(preview)) {
+    return promptToSend(preview) !== undefined ? 'stop.send' : 'turn' in target ? 'stop.rewind' : 'stop.restore'
+  }
   if (isRecovery(target)) return `recover.${target.action}`
   if (!('turn' in target)) return 'undo' in target ? 'undo.action' : 'action.restore'
   if (!preview) return 'rewind'

@@ -69,7 +69,7 @@ function SnapshotList({ t, host, flow, sessionId: session, onClose }: Props & { 
     const name = text ? `${origin} · ${text}` : origin
     const askToDelete = (): void =>
       setMessage({
-        text: t('list.delete', { name: name.slice(0, 60), days: HIDDEN_DAYS }),
+        text: t('list.delete', { name: name.replace(/^(.{60}).+/su, '$1…'), days: HIDDEN_DAYS }),
         action: t('action.delete'),
         confirm: () => run('hide', { session, snapshot: id }, () => ({ text: t('list.deleted') })),
       })

@@ -109,12 +109,13 @@ export const en = {
   'stop.about':
     'An agent is still working in this folder. Going on stops every turn, background job and subagent here.',
   'stop.rewind': 'Stop everything and rewind',
+  'stop.send': 'Stop everything, rewind and send',
   'stop.restore': 'Stop everything and restore',
   'done.not-carried':
     'Subagents that could not be carried into the branch: {names}. They stay in the original session.',
   restore: 'Restore this snapshot',
   undo: 'Undo rewind',
-  'undo.title': 'Go back to how it was before',
+  'undo.title': 'Undo restore',
   'undo.action': 'Undo',
   'undo.scope':
     'You return to the original session, and nothing is deleted from DSH. Edits made since are saved first.',
