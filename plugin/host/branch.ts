@@ -1,4 +1,5 @@
 import type { DshCommands } from '../../src-main/contract/dsh.ts'
+import { prepareCarry } from './carry.ts'
 import type { Dsh } from './dsh/adapter.ts'
 import { isSubagent, seedBefore, titleOf, turnsOf } from './dsh/session-log.ts'
 import type { SessionHeader } from './dsh/types.ts'
@@ -39,9 +40,10 @@ export async function makeBranch(
   let fork = dsh.forkedFor(asked)
   const existing = sessions.get(fork ?? asked)
   if (existing && existing.parentSession !== session) throw new Error(`Another session has the id ${asked}.`)
+  const carry = await prepareCarry(dsh, { log, turn, seed, branch: asked, sessions })
   try {
     if (!fork) {
-      if (!existing) await dsh.storeBranch(log.header, asked, seed)
+      if (!existing) await dsh.storeBranch(log.header, asked, carry.seed, carry.own)
       await dsh.adoptBranch(log.header, asked)
     }
   } catch (error) {
@@ -50,15 +52,17 @@ export async function makeBranch(
     fork = await dsh.fork(log, turn, asked, error)
   }
   const branch = fork ?? asked
+  const notCarried = fork ? carry.names() : await carry.store()
 
   const turns = turnsOf(log)
   const prompt = turns.find((each) => each.turn === turn)?.prompt ?? ''
+  const outcome = { prompt, session: branch, ...(notCarried.length > 0 && { notCarried }) }
   const made = await dsh.read(branch)
   const ownTitle = existing && titleOf(made.events.slice(made.inherited))
-  if (ownTitle) return { title: ownTitle, prompt, session: branch }
+  if (ownTitle) return { title: ownTitle, ...outcome }
   if (fork) await dsh.settleFork(log, branch)
   sessions.delete(branch)
   const title = branchTitle(titleOf(log.events) ?? turns[0]?.prompt ?? '', familySize(sessions, session))
   await dsh.rename(branch, title)
-  return { title, prompt, session: branch }
+  return { title, ...outcome }
 }

@@ -2,6 +2,7 @@ import type { AppLink } from './app/link.ts'
 import type { Dsh, FileWrite, Step, TurnEnd } from './dsh/adapter.ts'
 import type { Work } from './dsh/work.ts'
 import type { Holds } from './holds.ts'
+import type { Outcome } from './dsh/session-log.ts'
 import type { Protection } from './page-contract.ts'
 import { problemOf } from './problem.ts'
 import { reportSession, shorten } from './reports.ts'
@@ -42,6 +43,8 @@ export class TurnGuard {
   /** By session. It stays after its end, since subagents may go on writing. */
   readonly #newest = new Map<string, GuardedTurn>()
   readonly #reporting = new Set<GuardedTurn>()
+  /** Turns that ended while their subagents worked on. */
+  readonly #outlived = new Map<GuardedTurn, Outcome>()
 
   constructor(parts: GuardParts) {
     this.#parts = parts
@@ -87,8 +90,22 @@ export class TurnGuard {
       return background.start(sync(session))
     }
     guarded.ended = true
+    if (this.#parts.dsh.hasWorkingSubagent(session)) this.#outlived.set(guarded, outcome)
     const { deadline, signal } = this.#wait()
     void this.#report(guarded, link.call('turns/end', { session, turn, outcome, deadline }, signal))
+  }
+
+  /** Moves the end of the turns that the subagent outlived, so that its edits fall inside them. */
+  subagentEnded(session: string): void {
+    const { link, background } = this.#parts
+    for (const [guarded, outcome] of this.#outlived) {
+      if (guarded.session !== session) continue
+      const newest = this.#newest.get(session)
+      if (newest !== guarded) this.#outlived.delete(guarded)
+      const { deadline, signal } = this.#wait()
+      const input = { session, turn: guarded.turn, outcome, deadline, extend: true }
+      background.start(Promise.resolve(newest?.report).then(() => link.call('turns/end', input, signal)))
+    }
   }
 
   /** A sync follows each report. It carries what the report could not: a gap, an outcome, the title. */

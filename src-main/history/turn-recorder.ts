@@ -1,17 +1,20 @@
 import type { Gap } from '../contract/history.ts'
 import { Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
+import type { TurnReport } from '../contract/routes/turns.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import type { Transaction } from '../engine/store/database.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
 import { capture, untilDeadline } from './capture.ts'
 import { savePreImage } from './pre-image.ts'
+import { listRestores } from './restores.ts'
 import { findSession, saveSession, setCurrentSession } from './sessions.ts'
 import {
   endTurn,
   excerptOf,
   findTurn,
   insertTurn,
+  moveTurnEnd,
   newestTurn,
   ownTurns,
   relabelTurn,
@@ -71,18 +74,21 @@ export class TurnRecorder {
     return (await findTurn(db, session.id, report.turn)) as StoredTurn
   }
 
-  async end({ session, turn, outcome, deadline }: Parsed<'turns/end'>): Promise<StoredTurn> {
+  async end({ session, turn, outcome, deadline, extend }: Parsed<'turns/end'>): Promise<StoredTurn> {
     const { db } = this.#engine
     const tracker = await this.#trackerOf(session, turn)
     return tracker.exclusive(async () => {
       const known = await findTurn(db, session, turn)
       if (!known) throw unknownTurn(turn)
+      // A turn must not come to span a restore, whose changes are not the agent's.
+      const moves = extend && (await listRestores(db, tracker.id)).every(({ time }) => time < known.startedAt)
+      if (extend && !moves) return known
       const record = (transaction: Transaction, after: string | null): Promise<void> =>
-        endTurn(transaction, known, outcome, after)
+        moves && after ? moveTurnEnd(transaction, known, after) : endTurn(transaction, known, outcome, after)
       // Once the next turn has begun, only its snapshot still shows where this one ended.
       const next = await findTurn(db, session, turn + 1)
       const captured =
-        !known.after &&
+        (moves || !known.after) &&
         !next &&
         this.#engine.settings(tracker.root).captureOnTurnEnd &&
         (await capture(this.#engine, tracker, { kind: 'turn-end', deadline, record }).catch(
@@ -115,8 +121,7 @@ export class TurnRecorder {
       let changes = Number(!stored || (session.title ?? stored.title) !== stored.title)
       for (const { outcome, gap, ...report } of turns) {
         const turn = known.get(report.turn)
-        if (turn && report.prompt !== '' && excerptOf(report.prompt) !== turn.prompt)
-          changes += await done(relabelTurn(transaction, turn, report))
+        if (turn && isMislabelled(turn, report)) changes += await done(relabelTurn(transaction, turn, report))
         if (turn && outcome && outcome !== turn.state) changes += await done(endTurn(transaction, turn, outcome, null))
         if (turn || !(outcome ?? gap)) continue
         const point = { reason: gap ?? 'not-attached' } as const
@@ -154,5 +159,11 @@ export class TurnRecorder {
     return error instanceof Error ? error.message : String(error)
   }
 }
+
+/** A log that shows no prompt, or no trigger, says nothing against the one that is stored. */
+const isMislabelled = (turn: StoredTurn, { prompt, trigger }: TurnReport): boolean =>
+  prompt === ''
+    ? turn.prompt === '' && trigger !== 'unknown' && trigger !== turn.trigger
+    : excerptOf(prompt) !== turn.prompt
 
 const done = (write: Promise<void>): Promise<number> => write.then(() => 1)

@@ -198,6 +198,9 @@ export const endTurn = (
     [state, after, session, turn],
   )
 
+export const moveTurnEnd = (transaction: Transaction, { session, turn }: StoredTurn, after: string): Promise<void> =>
+  transaction.run('UPDATE turns SET snapshot_after = ? WHERE session = ? AND turn = ?', [after, session, turn])
+
 export async function relabelTurn(
   transaction: Transaction,
   { session, turn, before, prompt: old }: StoredTurn,

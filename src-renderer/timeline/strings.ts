@@ -1,6 +1,17 @@
 import type { TurnState } from '../../src-main/contract/history.ts'
 import { defineStrings, plural } from '../i18n/language.ts'
 
+/** What starts a turn that has no prompt, by DSH's name for it: in English, then in Chinese. */
+const STARTERS = new Map([
+  ['subagent-settled', ['a subagent that finished', '已结束的子代理']],
+  ['subagent-report', ["a subagent's report", '子代理的报告']],
+  ['tool-jobs', ['a background job that finished', '已结束的后台任务']],
+  ['schedule', ['a reminder', '定时提醒']],
+  ['goal', ["the session's goal", '会话目标']],
+  ['plugin', ['a plugin', '插件']],
+  ['unknown', ['DSH', ' DSH ']],
+])
+
 export const useStrings = defineStrings(
   {
     timeline: 'Timeline',
@@ -21,7 +32,7 @@ export const useStrings = defineStrings(
     restoring: 'Restoring files…',
     turn: (turn: number): string => `Turn ${turn}`,
     noPrompt: 'No prompt',
-    startedBy: (trigger: string): string => `Started by ${trigger}`,
+    startedBy: (trigger: string): string => `Started by ${STARTERS.get(trigger)?.[0] ?? trigger}`,
     states: {
       running: 'Running',
       completed: 'Completed',
@@ -106,7 +117,7 @@ export const useStrings = defineStrings(
     restoring: '正在恢复文件…',
     turn: (turn) => `第 ${turn} 轮`,
     noPrompt: '没有提示词',
-    startedBy: (trigger) => `由 ${trigger} 触发`,
+    startedBy: (trigger) => `由${STARTERS.get(trigger)?.[1] ?? ` ${trigger} `}触发`,
     states: { running: '运行中', completed: '已完成', failed: '失败', stopped: '已停止', interrupted: '已中断' },
     unprotected: '未受保护',
     partlyProtected: '部分受保护',

@@ -41,7 +41,7 @@ export async function startModel() {
     conversations.push(prompts)
     const played = messages.slice(messages.findLastIndex(isPrompt)).filter(({ role }) => role === 'assistant').length
     const step = scripts.get(prompts.at(-1))?.[played]
-    return (typeof step === 'function' ? await step() : step) ?? { text: 'Done.' }
+    return (typeof step === 'function' ? await step(messages.map(textOf)) : step) ?? { text: 'Done.' }
   }
 
   async function answer(request, response) {

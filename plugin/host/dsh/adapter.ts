@@ -138,6 +138,24 @@ export class Dsh {
     })
   }
 
+  /** When a subagent, at any depth, ends a turn. `session` is the one at the top. */
+  onSubagentEnd(listener: (session: string) => void): void {
+    this.#ctx.on('session/event', (session, { type }) => {
+      if (type !== 'turn/end' || !isSubagent(session.header)) return
+      void this.#contain(async () => listener(await this.#topSession(session.header)))
+    })
+  }
+
+  /** The parents of a working subagent are always live. */
+  hasWorkingSubagent(session: string): boolean {
+    return this.liveSessions().some(
+      (child) =>
+        isSubagent(child) &&
+        child.parentSession === session &&
+        (this.#isWorking(child.id) || this.hasWorkingSubagent(child.id)),
+    )
+  }
+
   /** DSH waits for it, for a few seconds, when it exits or reloads the plugin. */
   onDispose(close: () => Promise<void>): void {
     this.#ctx.effect(() => () => this.#contain(close))
@@ -187,11 +205,18 @@ export class Dsh {
     await writeStored(this.#service('sessionPersistence'), header, events, inherited)
   }
 
-  async storeBranch(parent: SessionHeader, id: string, seed: readonly LogEvent[]): Promise<void> {
+  /** `own` follows the inherited events. */
+  async storeBranch(
+    parent: SessionHeader,
+    id: string,
+    seed: readonly LogEvent[],
+    own: readonly LogEvent[] = [],
+  ): Promise<void> {
     const isNewer = this.#ctx.get('sessionController') !== undefined
     const events = isNewer ? withEmptyInbox(seed) : seed
     if (isNewer) this.#lineage.record({ session: id, parent: parent.id })
-    await this.store({ ...parent, id, createdAt: Date.now(), parentSession: parent.id }, events, events.length)
+    const all = [...events, ...own.map((event, index) => ({ ...event, seq: events.length + index }))]
+    await this.store({ ...parent, id, createdAt: Date.now(), parentSession: parent.id }, all, events.length)
   }
 
   /** Makes the host own a stored branch, and lists it in its parent's workspace. */

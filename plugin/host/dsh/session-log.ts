@@ -52,7 +52,9 @@ export const isSubagent = (header: SessionHeader): boolean => header.origin === 
 export function describeMessages(messages: readonly Message[]): Pick<LoggedTurn, 'prompt' | 'trigger'> {
   const typed = messages.find((message) => message.source.kind === 'user')
   const texts = typed?.content.flatMap((block) => (block.type === 'text' ? [block.text] : []))
-  return { prompt: texts?.join('') ?? '', trigger: (typed ?? messages[0])?.source.kind ?? 'unknown' }
+  // Turnback's own notes wait in the inbox and never start a turn.
+  const source = (typed ?? messages.find((message) => message.source.plugin !== 'turnback'))?.source
+  return { prompt: texts?.join('') ?? '', trigger: source?.plugin ?? source?.kind ?? 'unknown' }
 }
 
 /** DSH logs no end for a turn that is stopped before the model begins to answer, so a missing end can mean that. */

@@ -13,7 +13,7 @@ export interface SessionHeader {
 
 export interface Message {
   readonly content: readonly { readonly type: string; readonly text?: string }[]
-  readonly source: { readonly kind: string }
+  readonly source: { readonly kind: string; readonly plugin?: string }
 }
 
 export interface LogEvent {

@@ -67,6 +67,12 @@ export const turnRoutes = {
   ),
   /** Saves what is at `path` before a file tool changes it, for the session's newest turn. */
   'turns/pre-image': returns<null>()('token', z.object({ session: id, path: absolutePath, deadline })),
-  /** Past `deadline` the files may show later work, so the turn gets its outcome but no closing snapshot. */
-  'turns/end': returns<Turn>()('token', z.object({ session: id, turn, outcome, deadline: deadline.optional() })),
+  /**
+   * Past `deadline` the files may show later work, so the turn gets its outcome but no closing snapshot.
+   * `extend` moves the end of a turn that a subagent outlived to now, or to the next turn's start.
+   */
+  'turns/end': returns<Turn>()(
+    'token',
+    z.object({ session: id, turn, outcome, deadline: deadline.optional(), extend: z.boolean().optional() }),
+  ),
 }
