@@ -85,6 +85,8 @@ test('an app that hangs during a turn is waited for once, and no later state sta
   await expect.poll(app.turns).toMatchObject([{ state: 'completed', gap: null, after: null }])
   const [{ session }] = await app.turns()
   expect((await app.call('plans/rewind', { session, turn: 1 })).items).toEqual([])
+  const status = await chat.api('commands/execute', { args: { agentId: session, line: '/rewind status', images: [] } })
+  expect(status.result.text).toContain('Only partly protected: 1')
 })
 
 test('the end of a turn that a hung app reads late gets no snapshot', async ({ app, chat, machine }) => {

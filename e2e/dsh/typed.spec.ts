@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { installConsumers, manualColumn } from './testing/consumer.ts'
 import { expect, test } from './testing/fixture.ts'
+import { succeeded } from './testing/machine.ts'
 import { bash, hold, write } from './testing/scripted-model.ts'
 
 const ODD_NAME = '<img src=x onerror=alert(1)> **b**\n9. 文.txt'
@@ -60,7 +61,10 @@ test('typed in the page, a rewind opens its branch and /redo returns', async ({ 
   await expect(chat.composer).toHaveValue('Change it')
   expect(machine.tree()).toEqual({ 'a.txt': 'one\n' })
 
-  await type('/redo ')
+  // For a command that takes input, the first Enter only completes its name.
+  await type('/redo')
+  await expect(chat.composer).toHaveValue('/redo ')
+  await chat.composer.press('Enter')
   await expect(chat.message('Change it')).toBeVisible()
   expect(machine.tree()).toEqual(changed)
   await expect(cards.last()).toContainText('1 restored, 1 deleted.')
@@ -120,9 +124,17 @@ test('without a browser the commands branch on the host', async ({ app, chat, ma
   expect(await outside('--files --outside 1')).toBe('0 restored, 1 deleted.')
   expect(existsSync(note)).toBe(false)
 
-  const cleanup = `/rewind cleanup --confirm ${tokenIn((await type('/rewind cleanup')).text)}`
-  expect((await type(cleanup)).text).toContain('Removed 0 snapshots')
-  expect((await type(cleanup)).kind).toBe('error')
+  // A path that keeps changing, and one that cannot be written because a repository is in its way.
+  const previewAndLog = async (line) => {
+    const token = tokenIn((await type('/rewind 3')).text)
+    machine.write({ 'b.log': line })
+    return `/rewind 3 --files --confirm ${token}`
+  }
+  rmSync(join(machine.project, 'a.txt'))
+  machine.write({ 'a.txt/.git/HEAD': 'mine\n' })
+  await fails(await previewAndLog('1\n'), '--skip <number>')
+  await fails(`${await previewAndLog('22\n')} --skip 1`, '1 failed, 0 restored, 0 deleted.\nFailed a.txt (blocked)')
+  expect([machine.read('a.txt/.git/HEAD'), machine.read('b.log')]).toEqual(['mine\n', '22\n'])
 
   await app.quit()
   await turn('Fifth')
@@ -130,6 +142,22 @@ test('without a browser the commands branch on the host', async ({ app, chat, ma
   await app.serve()
   expect((await type('/rewind status')).text).toContain('4 of 5 turns protected.\nTurns with no snapshot: 5')
   expect((await type('/rewind 5')).text).toContain('Turn 5 has no snapshot')
+})
+
+test('a clean-up removes what its preview counted, and the status shows the gap', async ({ chat, machine, model }) => {
+  const { type, turn } = await withoutBrowser({ chat, machine, model })
+  await turn('First', bash('echo two > a.txt'))
+  await turn('Second', bash('echo three > a.txt'))
+  machine.write({ [join(machine.dataFolder, 'settings.json')]: '{ "maxSnapshotsPerSession": 1 }' })
+
+  const { text } = await type('/rewind cleanup')
+  const [counted] = /[1-9]\d* snapshots?/.exec(text)
+  expect((await type('/rewind status')).text).toContain('2 of 2 turns protected.')
+  const confirm = `/rewind cleanup --confirm ${tokenIn(text)}`
+  expect((await type(confirm)).text).toContain(`Removed ${counted} `)
+  expect((await type(confirm)).kind).toBe('error')
+  expect((await type('/rewind status')).text).toContain('1 of 2 turns protected.')
+  expect((await type('/rewind')).text).toContain('1. [no snapshot: deleted] First')
 })
 
 test('another plugin rewinds through ctx.turnback', async ({ app, chat, machine, model }) => {
@@ -179,10 +207,14 @@ test('another plugin rewinds through ctx.turnback', async ({ app, chat, machine,
   expect((await chat.plugin('take-opening')).value).toBeNull()
   expect((await call('status', value.session)).value).toMatchObject({ turns: 0, canRedo: true })
   expect(await call('redo', value.session, { skipPaths: ['b.txt'] })).toEqual(refused('unknown-path'))
+  machine.write({ 'a.txt': 'done in the branch\n' })
   expect((await call('redo', value.session)).value).toMatchObject({ session, restored: ['a.txt'] })
   expect(machine.read('a.txt')).toBe('mine\n')
 
   expect(await call('redo', value.session)).toEqual(refused('nothing-to-undo'))
+
+  await succeeded(machine.turnback('undo', '--yes'))
+  expect(machine.read('a.txt')).toBe('done in the branch\n')
 
   expect(await type('/oops')).toEqual({ kind: 'success', text: 'a.txt' })
   expect(machine.read('a.txt')).toBe('one\n')
