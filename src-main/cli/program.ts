@@ -4,6 +4,7 @@ import type { Refusal } from '../contract/refusal.ts'
 import { refusalOf } from '../link/refusals.ts'
 import { addAppCommands } from './commands/app.ts'
 import { addDiffCommand } from './commands/diff.ts'
+import { addDoctorCommand } from './commands/doctor.ts'
 import { addForgetCommand } from './commands/forget.ts'
 import { addPairingCommands } from './commands/pairing.ts'
 import { addRecoverCommand } from './commands/recover.ts'
@@ -33,6 +34,7 @@ export async function runProgram(installation: Installation): Promise<void> {
   addForgetCommand(program, context)
   addAppCommands(program, context)
   addPairingCommands(program, context)
+  addDoctorCommand(program, context)
 
   try {
     // Left to guess, commander misreads the arguments when Electron runs as Node.

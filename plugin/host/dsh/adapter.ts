@@ -1,7 +1,8 @@
 // Every call into DSH's host. It tests for members, never for versions, and lets no error through to DSH.
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { resolve } from 'node:path'
+import { foldersOf } from './folders.ts'
 import { canFork, forkBefore, settleFork, withEmptyInbox } from './fork.ts'
 import { Lineage } from './lineage.ts'
 import { openPageChannel } from './page-channel.ts'
@@ -79,7 +80,7 @@ export class Dsh {
           const { header } = agent.session
           if (isSubagent(header)) return
           const log = (): SessionLog => logOf(agent.session, true)
-          const hasLeftProject = this.#foldersOf(agent.session).length > 1
+          const hasLeftProject = foldersOf(this.#ctx, agent.session).length > 1
           await hook({
             log,
             session: header.id,
@@ -174,12 +175,6 @@ export class Dsh {
     return this.#service('sessions')
       .list()
       .map((session) => session.header)
-  }
-
-  /** A session's project and, if it has changed to a directory outside that, the directory. */
-  foldersOf(id: string): string[] {
-    const session = this.#service('sessions').get(id)
-    return session ? this.#foldersOf(session) : []
   }
 
   async allSessions(): Promise<Map<string, SessionHeader>> {
@@ -283,19 +278,6 @@ export class Dsh {
     const workspaces = this.#ctx.get('workspaceRegistry')?.list()
     const workspace = workspaces?.find(({ sessionIds }) => sessionIds.includes(id))
     return workspace ? { workspaceId: workspace.id } : { cwd }
-  }
-
-  #foldersOf(session: LiveSession): string[] {
-    const { cwd } = session.header
-    if (cwd === undefined) return []
-    let current = cwd
-    try {
-      current = this.#ctx.get('workingDirectory')?.get?.(session) ?? cwd
-    } catch (error) {
-      this.warn(error)
-    }
-    const way = relative(cwd, current)
-    return way.split(sep)[0] === '..' || isAbsolute(way) ? [cwd, current] : [cwd]
   }
 
   #isWorking(id: string): boolean {

@@ -1,5 +1,6 @@
 // DSH's agents and their background jobs: what is at work, how it is stopped, and what joins a step.
 import { randomUUID } from 'node:crypto'
+import { foldersOf } from './folders.ts'
 import type { HostContext, Message, SessionHeader, StepPayload } from './types.ts'
 
 interface Agent {
@@ -37,9 +38,10 @@ export class Work {
       .flatMap(({ header }) => this.#agent(header.id) ?? [])
       .sort((a, b) => depth(b) - depth(a))
       .flatMap((agent) => {
-        const { id, cwd } = agent.session.header
+        const { id } = agent.session.header
         const hasJobs = this.#jobsOf(agent).length > 0
-        return cwd && (hasJobs || agent.status === 'running') ? { session: id, folder: cwd, hasJobs } : []
+        if (!hasJobs && agent.status !== 'running') return []
+        return foldersOf(this.#ctx, agent.session).map((folder) => ({ session: id, folder, hasJobs }))
       })
   }
 

@@ -11,7 +11,7 @@ interface PairingOptions {
   readonly code?: true
 }
 
-const dshHomeOption = (): Option =>
+export const dshHomeOption = (): Option =>
   new Option('--dsh-home <dir>', "DSH's home (default: $DSH_HOME, or ~/.dsh)").argParser(notEmpty)
 
 export function addPairingCommands(program: Command, context: Context): void {

@@ -7,7 +7,7 @@ import type { PairResult, UnpairResult } from '../../contract/app.ts'
 import { readJsonFileIfSound } from '../json-file.ts'
 import { pluginCopyIn } from './plugin-copy.ts'
 
-const PLUGIN_NAME = 'dsh-turnback'
+export const PLUGIN_NAME = 'dsh-turnback'
 /** DSH creates these on first use, so they get the plugin even before they exist. */
 const BUILT_IN_PROFILES = ['web', 'headless']
 const DSH_TIMEOUT_MS = 120_000
@@ -23,12 +23,13 @@ interface Outcome extends Pick<PairResult, 'missing' | 'manualSteps'> {
   readonly profiles: readonly { readonly name: string; readonly problem?: string }[]
 }
 
-const manifestOf = (dshHome: string, profile: string): string => join(dshHome, 'profiles', profile, 'package.json')
+export const manifestOf = (dshHome: string, profile: string): string =>
+  join(dshHome, 'profiles', profile, 'package.json')
 
-const hasPlugin = (dshHome: string, profile: string): boolean =>
+export const hasPlugin = (dshHome: string, profile: string): boolean =>
   namesPlugin.safeParse(readJsonFileIfSound(manifestOf(dshHome, profile))).success
 
-function profilesIn(dshHome: string): string[] {
+export function profilesIn(dshHome: string): string[] {
   const folder = join(dshHome, 'profiles')
   return existsSync(folder) ? readdirSync(folder).filter((name) => existsSync(manifestOf(dshHome, name))) : []
 }

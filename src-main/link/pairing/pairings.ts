@@ -31,17 +31,19 @@ export interface PairingsParts {
   readonly onChange: () => void
 }
 
-const pairingFileIn = (dshHome: string): string => join(dshHome, 'turnback', 'pairing.json')
+export const pairingFileIn = (dshHome: string): string => join(dshHome, 'turnback', 'pairing.json')
 const canonical = (folder: string): string => (existsSync(folder) ? realpathSync.native(folder) : folder)
 const withoutHash = ({ id, dshHome, createdAt }: StoredPairing): Pairing => ({ id, dshHome, createdAt })
+const listIn = (dataFolder: string): string => join(dataFolder, 'pairings.json')
+const readStored = (dataFolder: string): StoredPairing[] =>
+  storedPairings.safeParse(readJsonFileIfSound(listIn(dataFolder))).data?.pairings ?? []
 
 export function openPairings({ dataFolder, describeApp, onChange }: PairingsParts): Pairings {
-  const file = join(dataFolder, 'pairings.json')
-  let stored = storedPairings.safeParse(readJsonFileIfSound(file)).data?.pairings ?? []
+  let stored = readStored(dataFolder)
   const revocations = new Map<string, AbortController>()
 
   function save(pairings: StoredPairing[]): void {
-    writeJsonFile(file, { pairings })
+    writeJsonFile(listIn(dataFolder), { pairings })
     stored = pairings
     onChange()
   }
@@ -96,4 +98,9 @@ export function openPairings({ dataFolder, describeApp, onChange }: PairingsPart
   }
 
   return { list: () => stored.map(withoutHash), find, identify, pair, refresh, revoke }
+}
+
+/** For a process that does not own the store. */
+export function pairedHomeOf(dataFolder: string, token: string): string | undefined {
+  return readStored(dataFolder).find(({ tokenHash }) => tokenHash === hashOf(token))?.dshHome
 }

@@ -1,0 +1,143 @@
+// DSH's side: the program, its profiles and its pairing file. Nothing here writes.
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
+import { execa } from 'execa'
+import which from 'which'
+import { z } from 'zod'
+import { canonical } from '../../engine/disk/disk.ts'
+import { readJsonFileIfSound } from '../../link/json-file.ts'
+import { hasPlugin, manifestOf, PLUGIN_NAME, profilesIn } from '../../link/pairing/dsh-profiles.ts'
+import { pairingFileIn, pairedHomeOf } from '../../link/pairing/pairings.ts'
+import { fault, type Finding, fine, warning } from './check.ts'
+
+const TESTED_DSH = '0.1.0-rc.8'
+const VERSION_TIMEOUT_MS = 30_000
+
+const listsBundles = z.object({ dsh: z.object({ profile: z.object({ bundles: z.array(z.unknown()) }) }) })
+const pairingFile = z.object({
+  token: z.string(),
+  dataFolder: z.string(),
+  launch: z.object({ command: z.string(), args: z.array(z.string()) }),
+})
+
+/** Undefined when it is not on PATH. */
+type DshProgram = { readonly path: string; readonly version?: string; readonly failure?: string } | undefined
+
+interface Home {
+  readonly folder: string
+  /** How to pair this home. */
+  readonly pair: string
+}
+
+const onPath = (program: string): string | null => (process.env.PATH ? which.sync(program, { nothrow: true }) : null)
+
+export function pairingAdvice(namesHome: boolean): string {
+  const command = `Run "turnback pair"${namesHome ? ' with the same --dsh-home' : ''}`
+  return `${command}, then restart DSH.`
+}
+
+export async function findDsh(dshHome: string): Promise<DshProgram> {
+  const path = onPath('dsh')
+  if (!path) return undefined
+  const options = { env: { DSH_HOME: dshHome }, stdin: 'ignore', timeout: VERSION_TIMEOUT_MS, reject: false } as const
+  const { failed, stdout, stderr, shortMessage } = await execa(path, ['--version'], options)
+  const version = failed ? undefined : /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0]
+  const lines = stderr.trim().split(/\r?\n/)
+  const said = lines.find((line) => /^\w*Error\b/.test(line)) ?? lines.at(-1)
+  return version ? { path, version } : { path, failure: said || (shortMessage ?? 'it printed no version') }
+}
+
+export function checkDsh(dsh: DshProgram, dshHome: string): Finding {
+  if (dsh?.version) return fine(`DSH is at ${dsh.path}, with its home in ${dshHome}.`)
+  if (dsh) {
+    return fault(
+      `"${dsh.path} --version" failed (${dsh.failure}).`,
+      'Run it with the Node that DSH asks for, or install DSH again.',
+    )
+  }
+  return profilesIn(dshHome).length > 0
+    ? warning(
+        `DSH has a home in ${dshHome}, but dsh is not on PATH, so its version is unknown.`,
+        'Nothing, if you use DSH Desktop or npx. Otherwise put dsh on PATH.',
+      )
+    : fault(
+        `dsh is not on PATH, and ${dshHome} holds no profile.`,
+        'Install DSH and start it once. If its home is elsewhere, set DSH_HOME or pass --dsh-home.',
+      )
+}
+
+export function checkDshVersion(dsh: DshProgram): Finding[] {
+  if (!dsh?.version) return []
+  if (dsh.version === TESTED_DSH) return [fine(`DSH ${dsh.version} is the version that Turnback is tested with.`)]
+  return [
+    warning(
+      `Turnback has not been run with DSH ${dsh.version}, only with ${TESTED_DSH}.`,
+      'Try a rewind in a scratch folder before you rely on it; see docs/dsh-versions.md.',
+    ),
+  ]
+}
+
+const installedIn = (dshHome: string, profile: string): string =>
+  join(dshHome, 'profiles', profile, 'node_modules', PLUGIN_NAME)
+
+const isBuilt = (plugin: string): boolean =>
+  ['package.json', 'cordis.patch.yml', 'dist/host.js', 'dist/client.js'].every((file) => existsSync(join(plugin, file)))
+
+export function checkPlugin({ folder, pair }: Home): Finding[] {
+  const missing = ['dsh', 'pnpm'].filter((program) => !onPath(program))
+  const install = missing.length > 0 ? `Put ${missing.join(' and ')} on PATH. ${pair}` : pair
+  const profiles = profilesIn(folder)
+  if (profiles.length === 0) return [fault('The plugin is not installed.', install)]
+  return profiles.map((profile) => {
+    const file = manifestOf(folder, profile)
+    const manifest = readJsonFileIfSound(file)
+    if (manifest === undefined) return fault(`${file} is not JSON in UTF-8.`, `Repair that file. ${install}`)
+    if (!hasPlugin(folder, profile))
+      return fault(`Profile ${profile} lacks the plugin, so its turns are not protected.`, install)
+    if (!isBuilt(installedIn(folder, profile))) {
+      return fault(
+        `Profile ${profile} names the plugin, but its files are gone, which can keep DSH from starting.`,
+        install,
+      )
+    }
+    if (listsBundles.safeParse(manifest).data?.dsh.profile.bundles.includes(PLUGIN_NAME) === false) {
+      return fault(
+        `Profile ${profile} has the plugin, but does not load it.`,
+        `Add "${PLUGIN_NAME}" to dsh.profile.bundles in ${file}, then restart DSH.`,
+      )
+    }
+    return fine(`The plugin is installed in profile ${profile}.`)
+  })
+}
+
+/** Two builds can share a version number, so the files are compared. */
+export function checkPluginVersion({ folder, pair }: Home, pluginFolder: string): Finding[] {
+  const differs = (plugin: string): boolean =>
+    readdirSync(join(pluginFolder, 'dist')).some((name) => {
+      const file = join(plugin, 'dist', name)
+      return !existsSync(file) || !readFileSync(file).equals(readFileSync(join(pluginFolder, 'dist', name)))
+    })
+  const profiles = profilesIn(folder).filter((profile) => isBuilt(installedIn(folder, profile)))
+  const stale = profiles.filter((profile) => differs(installedIn(folder, profile)))
+  if (stale.length > 0) return [fault(`The plugin is from another build of Turnback in: ${stale.join(', ')}.`, pair)]
+  return profiles.length > 0 ? [fine('The plugin is the one that came with this Turnback.')] : []
+}
+
+export function checkPairing({ folder, pair }: Home, dataFolder: string): Finding {
+  const file = pairingFileIn(folder)
+  if (!existsSync(file)) return fault(`DSH in ${folder} is not paired.`, pair)
+  const pairing = pairingFile.safeParse(readJsonFileIfSound(file)).data
+  if (!pairing) return fault(`${file} is damaged.`, pair)
+  if (canonical(pairing.dataFolder) !== canonical(dataFolder)) {
+    return fault(
+      `DSH is paired with the Turnback whose data is in ${pairing.dataFolder}, not ${dataFolder}.`,
+      `To use that one, set TURNBACK_HOME to its folder. To use this one: ${pair}`,
+    )
+  }
+  const pairedHome = pairedHomeOf(dataFolder, pairing.token)
+  if (pairedHome === undefined) return fault('The pairing was revoked.', pair)
+  if (canonical(pairedHome) !== canonical(folder)) return fault(`The pairing was made for DSH in ${pairedHome}.`, pair)
+  const gone = [pairing.launch.command, ...pairing.launch.args].find((word) => isAbsolute(word) && !existsSync(word))
+  if (gone) return fault(`DSH cannot start Turnback, because ${gone} is gone.`, pair)
+  return fine(`DSH in ${folder} is paired.`)
+}

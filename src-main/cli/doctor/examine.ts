@@ -1,0 +1,57 @@
+import { resolve } from 'node:path'
+import { refusalOf } from '../../link/refusals.ts'
+import type { Context } from '../context.ts'
+import { checkApp, checkAppVersion, checkSettings, checkStore, findApp } from './app-checks.ts'
+import { type Check, fault, type Finding, warning } from './check.ts'
+import {
+  checkDsh,
+  checkDshVersion,
+  checkPairing,
+  checkPlugin,
+  checkPluginVersion,
+  findDsh,
+  pairingAdvice,
+} from './dsh-checks.ts'
+
+/** A check that cannot finish is a fault of its own, and the others still run. */
+async function run(name: Check['name'], check: () => Finding[] | Promise<Finding[]>): Promise<Check[]> {
+  try {
+    return (await check()).map((finding) => ({ name, ...finding }))
+  } catch (error) {
+    const { code, message } = refusalOf(error)
+    const fix =
+      code === 'internal'
+        ? 'Check that this path is of the right kind, and that you may read and write it.'
+        : 'Do as that says, then run "turnback doctor" again.'
+    return [{ name, ...fault(message, fix) }]
+  }
+}
+
+export async function examine({ installation, withOwner }: Context, dshHome: string): Promise<Check[]> {
+  const { dataFolder, pluginFolder, version } = installation
+  const dsh = await findDsh(dshHome)
+  const home = { folder: dshHome, pair: pairingAdvice(dshHome !== resolve(installation.dshHome)) }
+  const app = await findApp(installation)
+  return [
+    ...(await run('dsh', () => [checkDsh(dsh, dshHome)])),
+    ...(await run('plugin', () => checkPlugin(home))),
+    ...(await run('pairing', () => [checkPairing(home, dataFolder)])),
+    ...(await run('versions', () => [
+      ...checkDshVersion(dsh),
+      ...checkPluginVersion(home, pluginFolder),
+      checkAppVersion(app, version),
+    ])),
+    ...(await run('app', () => checkApp(app, dataFolder, dshHome))),
+    ...(await run('settings', () => [checkSettings(dataFolder)])),
+    ...(await run('store', () =>
+      app.state === 'stuck'
+        ? [
+            warning(
+              'The store was not checked, because the app holds it.',
+              'Fix the app, then run "turnback doctor" again.',
+            ),
+          ]
+        : withOwner(checkStore),
+    )),
+  ]
+}
