@@ -1,0 +1,280 @@
+// The whole plugin and the built app, on a fake of each family of DSH.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { createSandbox } from '../src-main/testing/sandbox.ts'
+import { DshPage } from './client/dsh.ts'
+import { makeBranch } from './host/branch.ts'
+import { Dsh } from './host/dsh/adapter.ts'
+import { parentOf, turnsOf } from './host/dsh/session-log.ts'
+import { FAMILIES, fakeHost, fakePage } from './host/dsh/testing/fake-dsh.ts'
+import { apply } from './host/index.ts'
+
+const SOON = { timeout: 60_000 }
+const families = Object.entries(FAMILIES)
+const newer = families.filter(([, traits]) => traits.controller)
+
+function setUp(traits) {
+  const box = createSandbox()
+  vi.stubEnv('DSH_HOME', box.dshHome)
+  const host = fakeHost(traits, box.workspace)
+  onTestFinished(async () => {
+    await host.dispose()
+    vi.unstubAllEnvs()
+    vi.restoreAllMocks()
+  })
+  const browser = fakePage(traits, host)
+  const session = host.begin({ agentPreset: 'coder' })
+  return { box, host, browser, session, page: new DshPage(browser.ctx), dsh: new Dsh(host.ctx) }
+}
+
+/** Two turns with no plugin loaded. The permissions narrow after the second has begun. */
+async function withHistory(traits) {
+  const world = setUp(traits)
+  const { host, session } = world
+  host.append(session, 'sandbox/mode', { mode: 'wide' })
+  await host.turn(session, 'first')
+  await host.turn(session, 'second')
+  host.append(session, 'sandbox/mode', { mode: 'narrow' })
+  return world
+}
+
+async function withApp(traits, change = (_services) => {}) {
+  const world = setUp(traits)
+  const { box, host, page, session } = world
+  await box.json(['pair'])
+  const app = await box.serve()
+  change(host.services)
+  apply(host.ctx)
+  const ask = async (name, input) => {
+    const reply = await page.callHost(name, input)
+    if (!reply.ok) throw new Error(reply.refusal.message)
+    return reply.value
+  }
+  const rows = async () => (await app.call('timeline', { workspace: box.workspace })).body.value.rows
+  const turn = async (id, text) => {
+    await host.turn(id, text, async () => box.write({ 'a.txt': text }))
+    await expect
+      .poll(async () => (await rows()).find((row) => row.turn?.prompt === text)?.turn.after, SOON)
+      .toBeTruthy()
+  }
+  const rewind = async (id, number) =>
+    ask('apply', { plan: (await ask('plan', { session: id, turn: number })).id, unticked: [], outside: [] })
+  box.write({ 'a.txt': 'start' })
+  await turn(session, 'first')
+  await turn(session, 'second')
+  return { ...world, app, ask, rows, turn, rewind }
+}
+
+const promptsOf = async (dsh, id) => turnsOf(await dsh.read(id)).map(({ prompt }) => prompt)
+const modeOf = (host, id) => host.logs.get(id).events.findLast(({ type }) => type === 'sandbox/mode').data.mode
+
+describe.each(families)('DSH %s', (_name, traits) => {
+  it('rewinds files and conversation from the page, and again from the branch', async () => {
+    const { box, host, browser, page, dsh, session, turn, rewind } = await withApp({ ...traits })
+    const { open } = await rewind(session, 2)
+    await page.open(open)
+    expect(box.read()).toEqual({ 'a.txt': 'first' })
+    expect(browser.shown).toMatchObject({ session: open.session, draft: 'second' })
+    expect(await promptsOf(dsh, open.session)).toEqual(['first'])
+    expect(host.workspace.sessionIds).toContain(open.session)
+
+    await turn(open.session, 'another second')
+    host.unload(session)
+    await rewind(open.session, 1)
+    expect(box.read()).toEqual({ 'a.txt': 'start' })
+    expect(await promptsOf(dsh, session)).toEqual(['first', 'second'])
+    expect(host.seen).toMatchObject({ openHandles: 0, warnings: [] })
+    expect([...host.routes.keys()]).toEqual([traits.fetchRoutes ? '/api/turnback/call' : '/turnback'])
+  })
+
+  it("branches a stored session once, with an empty queue and today's permissions", async () => {
+    const { host, dsh, session } = await withHistory(traits)
+    host.unload(session)
+    const request = { session, turn: 2, branch: 'branch' }
+    const made = await makeBranch(dsh, request)
+    expect(made).toMatchObject({ session: 'branch', title: '↶1 first', prompt: 'second' })
+    host.unload('branch')
+    expect(await makeBranch(new Dsh(host.ctx), request)).toEqual(made)
+    expect(host.logs.size).toBe(2)
+    expect(host.pending('branch')).toEqual([])
+    expect(modeOf(host, 'branch')).toBe('narrow')
+    expect(parentOf(await dsh.read('branch'))).toEqual({ session, turn: 2 })
+    await dsh.prompt('branch', 'again')
+    expect(host.seen).toMatchObject({ prompts: [['branch', 'again']], openHandles: 0 })
+  })
+
+  it("knows the parent of a fork made with DSH's button, and of a fork of that", async () => {
+    const { host, dsh, session } = await withHistory(traits)
+    const lastEnd = (id) => host.logs.get(id).events.findLast(({ type }) => type === 'turn/end').seq
+    await host.turn(host.begin(), 'second')
+    const child = host.fork({ sessionId: session, atSeq: lastEnd(session) })
+    await host.turn(child, 'third')
+    const grandchild = host.fork({ sessionId: child, atSeq: lastEnd(child) })
+    for (const id of host.logs.keys()) host.unload(id)
+    expect(parentOf(await dsh.read(grandchild))).toEqual({ session: child, turn: 4 })
+    expect(parentOf(await dsh.read(child))).toEqual({ session, turn: 3 })
+    expect(host.seen.openHandles).toBe(0)
+  })
+
+  it('puts a row on every turn, and leaves a composer that holds something alone', async () => {
+    const { browser, page, session } = setUp(traits)
+    page.addToEveryTurn(() => null)
+    expect(browser.shown.nodes).toEqual(['turnback-turn'])
+    for (const held of [
+      { draft: 'mine', attachments: [] },
+      { draft: '', attachments: ['image'] },
+    ]) {
+      Object.assign(browser.shown, held)
+      await page.open({ session, prompt: 'rewound' })
+      expect(browser.shown).toMatchObject({ session, ...held })
+    }
+  })
+})
+
+describe.each(newer)('DSH %s, when it refuses a stored branch', (_name, traits) => {
+  it.for([
+    ['refusesStoring', 2, ['first']],
+    ['refusesAdopting', 2, ['first']],
+    ['refusesStoring', 1, []],
+  ])('%s: forks once before turn %i', async ([refusal, turn, kept]) => {
+    const { host, dsh, session } = await withHistory({ ...traits, [refusal]: true })
+    const made = await makeBranch(dsh, { session, turn, branch: 'asked' })
+    expect(made.session).not.toBe('asked')
+    expect(await promptsOf(dsh, made.session)).toEqual(kept)
+    expect(host.pending(made.session)).toEqual([])
+    expect(modeOf(host, made.session)).toBe('narrow')
+    expect((await dsh.read(made.session)).header).toMatchObject({ parentSession: session, agentPreset: 'coder' })
+
+    const count = host.logs.size
+    for (const branch of ['asked', made.session])
+      expect(await makeBranch(new Dsh(host.ctx), { session, turn, branch })).toEqual(made)
+    expect(host.logs.size).toBe(count)
+  })
+})
+
+it('records, opens and undoes a branch whose id DSH chose', async () => {
+  const { box, app, host, session, rewind } = await withApp({ ...FAMILIES['late 0.2'], refusesStoring: true })
+  const { open } = await rewind(session, 2)
+  expect([...host.logs.keys()]).toEqual([session, open.session])
+  const { rows, sessions } = (await app.call('timeline', { workspace: box.workspace })).body.value
+  expect(rows.find(({ kind }) => kind === 'restore').restore.rewound).toEqual({
+    session,
+    turn: 2,
+    branch: open.session,
+  })
+  expect(new Set(sessions.map(({ id }) => id))).toEqual(new Set([session, open.session]))
+  await box.json(['undo', '--yes'])
+  expect(box.read()).toEqual({ 'a.txt': 'second' })
+})
+
+it('closes a handle whose read or write fails', async () => {
+  const { host, dsh, session } = await withHistory({ ...FAMILIES['0.1.5'], brokenHandles: true })
+  const { header, events } = await dsh.read(session)
+  await expect(dsh.store({ ...header, id: 'copy' }, events, 0)).rejects.toThrow('the disk failed')
+  host.unload(session)
+  await expect(dsh.read(session)).rejects.toThrow('the disk failed')
+  expect(host.seen.openHandles).toBe(0)
+})
+
+it('keeps its lineage after a torn line', async () => {
+  const { box, host, dsh, session } = await withHistory(FAMILIES['late 0.2'])
+  fs.mkdirSync(join(box.dshHome, 'turnback'), { recursive: true })
+  fs.writeFileSync(join(box.dshHome, 'turnback/branches.jsonl'), 'null\r\n{"session":"to')
+  await makeBranch(dsh, { session, turn: 1, branch: 'branch' })
+  expect((await new Dsh(host.ctx).allSessions()).get('branch').parentSession).toBe(session)
+})
+
+it('marks a turn outside its project as partly protected, and refuses a restore where it works', async () => {
+  const { box, host, session, ask } = await withApp(FAMILIES['0.2 Desktop'])
+  const elsewhere = join(box.root, 'elsewhere')
+  fs.mkdirSync(elsewhere)
+  const { id } = await box.json(['snap'], { cwd: elsewhere })
+  fs.writeFileSync(join(elsewhere, 'new'), '')
+  host.logs.get(session).directory = join(box.workspace, '..inside')
+  await host.turn(session, 'third')
+  host.logs.get(session).directory = elsewhere
+  await host.turn(session, 'fourth', async () => {
+    expect((await box.run(['restore', id, '--yes', '--json'], { cwd: elsewhere })).stdout).toContain('agent-working')
+  })
+  expect(await ask('protection', { session })).toMatchObject({ 3: { state: 'protected' }, 4: { state: 'partial' } })
+})
+
+describe("the route under DSH's /api", () => {
+  it('refuses what is not a call, and goes when the plugin does', async () => {
+    const { host, dsh } = setUp(FAMILIES['0.1.7'])
+    const answer = vi.fn(async () => null)
+    dsh.servePage(answer)
+    const { fetch, methods } = host.routes.get('/api/turnback/call')
+    const statusOf = async (body, type = 'application/json') =>
+      (await fetch(new Request('http://localhost/', { method: 'POST', headers: { 'content-type': type }, body })))
+        .status
+    const call = (payload) => JSON.stringify({ type: 'client-request', rpcId: '1', payload })
+    expect(methods).toEqual(['POST'])
+    expect(await statusOf(call({ name: 'watch' }), 'text/plain')).toBe(415)
+    expect(await statusOf(call({ name: 'watch', input: 'x'.repeat(8_000_000) }))).toBe(413)
+    for (const body of ['{', 'null', '{}', call({ name: 1 })]) expect(await statusOf(body)).toBe(400)
+    expect(answer).not.toHaveBeenCalled()
+    expect(await statusOf(call({ name: 'watch' }))).toBe(200)
+    await host.dispose()
+    expect(host.routes.size).toBe(0)
+  })
+
+  it('is found by a page that loaded first, which sends no call twice', async () => {
+    const { dsh, page } = setUp(FAMILIES['0.1.7'])
+    await expect(page.callHost('apply', {})).rejects.toThrow('405')
+    const names = []
+    dsh.servePage(async (name) => names.push(name))
+    await page.callHost('apply', {})
+    expect(names).toEqual(['watch', 'apply'])
+  })
+})
+
+describe('a DSH that lacks something', () => {
+  it('rewinds the files alone when it cannot branch', async () => {
+    const { box, session, ask, rewind } = await withApp(
+      FAMILIES['0.1.7'],
+      (services) => delete services.sessionController,
+    )
+    expect((await ask('plan', { session, turn: 2 })).canBranch).toBe(false)
+    expect((await rewind(session, 2)).open).toBeNull()
+    expect(box.read()).toEqual({ 'a.txt': 'first' })
+  })
+
+  it('still takes snapshots with no safe way to the page, and mounts nothing unguarded', async () => {
+    const { host, page, rows } = await withApp(FAMILIES['0.1.7'], (services) => delete services.connection.fetch)
+    expect((await rows()).map(({ turn }) => turn.gap)).toEqual([null, null])
+    expect(host.routes.size).toBe(0)
+    expect(host.seen.warnings).toEqual([expect.stringContaining('webServer')])
+    await expect(page.callHost('watch', {})).rejects.toThrow('405')
+  })
+
+  it('reads through the controller when storage cannot, and otherwise says why', async () => {
+    const { host, dsh, session } = await withHistory(FAMILIES['0.1.7'])
+    host.unload(session)
+    delete host.services.sessionPersistence.open
+    expect(await promptsOf(dsh, session)).toEqual(['first', 'second'])
+    delete host.services.sessionController.inspect
+    await expect(dsh.read(session)).rejects.toThrow('does not let Turnback read a session that is not open')
+  })
+
+  it('makes no fork that would keep the rewound turn, or whose queue it could not empty', async () => {
+    const { host, dsh, session } = await withHistory({ ...FAMILIES['0.1.5'], refusesStoring: true })
+    for (const turn of [3, 4]) host.append(session, 'turn/start', { turn })
+    await expect(makeBranch(dsh, { session, turn: 4, branch: 'b' })).rejects.toThrow('no logged end')
+    delete host.services.sessionController.resolveAgent
+    await expect(makeBranch(dsh, { session, turn: 2, branch: 'b' })).rejects.toThrow('read-only')
+    expect(host.logs.size).toBe(1)
+  })
+
+  it('opens a session without a composer, and says when it cannot open one', async () => {
+    const { browser, page, session } = setUp(FAMILIES['0.1.7'])
+    const logged = vi.spyOn(console, 'error').mockImplementation(() => {})
+    delete browser.services.conversation
+    await page.open({ session, prompt: 'rewound' })
+    expect(browser.shown).toMatchObject({ session, draft: '' })
+    expect(String(logged.mock.calls[0])).toContain('fill the composer')
+    delete browser.services.uiWorkspace
+    await expect(page.open({ session, prompt: '' })).rejects.toThrow('does not let Turnback open a session')
+  })
+})

@@ -1,0 +1,288 @@
+// The versions of DSH that cannot be installed, as docs/dsh-versions.md describes them. Each has only its own members.
+import { randomUUID } from 'node:crypto'
+
+const CONTROLLER = { controller: true }
+const HANDLES = { ...CONTROLLER, handles: true, fetchRoutes: true, openSession: true }
+const EXACT = { ...HANDLES, exactFork: true, attachmentIds: true }
+
+export const FAMILIES = {
+  '0.1.1': {},
+  '0.1.2': CONTROLLER,
+  '0.1.5': HANDLES,
+  '0.1.7': EXACT,
+  '0.2 Desktop': { ...EXACT, noWebServer: true, changesDirectory: true },
+  'late 0.2': { ...EXACT, changesDirectory: true, dropsParent: true },
+}
+
+const SPLICED = 'agent/inbox/spliced'
+
+function queueOf(events) {
+  const queue = []
+  for (const { type, data } of events)
+    if (type === SPLICED) queue.splice(data.start, data.removedCount ?? 0, ...data.inserted)
+  return queue
+}
+
+export function fakeHost(traits, cwd: string) {
+  const logs = new Map()
+  const live = new Map()
+  const hooks = new Map()
+  const routes = new Map()
+  const disposers = []
+  const workspace = { id: 'workspace', sessionIds: [] }
+  const seen = { openHandles: 0, warnings: [], prompts: [] }
+  let clock = Date.now()
+  const now = () => (clock = Math.max(clock + 1, Date.now()))
+
+  function logOf(id) {
+    if (!logs.has(id)) throw new Error(`no session ${id}`)
+    return logs.get(id)
+  }
+
+  function append(id, type, data) {
+    const { events } = logOf(id)
+    events.push({ type, seq: events.length, time: now(), data })
+    if (live.has(id)) for (const hook of hooks.get('session/event') ?? []) hook(live.get(id).session, events.at(-1))
+  }
+
+  function store(given, inherited) {
+    if (traits.refusesStoring) throw new Error('storage is read-only')
+    if (logs.has(given.id)) throw new Error('the session exists')
+    if (traits.controller && ('seedLength' in given || given.isSeeded !== inherited > 0)) throw new Error('bad header')
+    const { parentSession, ...header } = given
+    logs.set(header.id, { header: traits.dropsParent ? header : { ...header, parentSession }, inherited, events: [] })
+  }
+
+  function write(id, more) {
+    const { events } = logOf(id)
+    for (const event of more) {
+      if (event.seq !== events.length) throw new Error('a gap in the sequence')
+      events.push(structuredClone(event))
+    }
+  }
+
+  function handleOf(id) {
+    const { header, inherited, events } = logOf(id)
+    seen.openHandles++
+    const unlessBroken = (work) => async (input) => {
+      if (traits.brokenHandles) throw new Error('the disk failed')
+      return work(input)
+    }
+    return {
+      header,
+      inheritedEventCount: inherited,
+      read: unlessBroken(() => ({ events: [...events] })),
+      append: unlessBroken((more) => write(id, more)),
+      flush: async () => {},
+      close: async () => seen.openHandles--,
+    }
+  }
+
+  function load(id) {
+    const { header, inherited, events } = logOf(id)
+    const members = traits.controller
+      ? { snapshotEvents: () => [...events], inheritedEventCount: inherited }
+      : { events }
+    const session = { header, ...members, append: (type, data) => append(id, type, data) }
+    const clear = () =>
+      append(id, SPLICED, {
+        target: 'next-turn',
+        start: 0,
+        removedCount: queueOf(events).length,
+        inserted: [],
+        outcome: 'canceled',
+      })
+    if (!live.has(id)) live.set(id, { status: 'idle', session, inbox: { clear } })
+    return live.get(id)
+  }
+
+  function begin(fields = {}, events = []) {
+    const id = `session-${randomUUID()}`
+    const seeded = traits.controller ? { isSeeded: events.length > 0 } : { seedLength: events.length }
+    logs.set(id, { header: { id, createdAt: now(), cwd, ...seeded, ...fields }, inherited: events.length, events })
+    workspace.sessionIds.push(id)
+    load(id)
+    return id
+  }
+
+  function fork({ sessionId, atSeq }) {
+    const { header, events } = logOf(sessionId)
+    let end = traits.exactFork ? atSeq + 1 : events.findIndex(({ type, seq }) => type === 'turn/end' && seq >= atSeq)
+    if (!traits.exactFork) while (end < events.length && events[end].type !== 'turn/start') end++
+    const parent = traits.dropsParent ? {} : { parentSession: sessionId }
+    return begin({ agentPreset: header.agentPreset, ...parent }, structuredClone(events.slice(0, end)))
+  }
+
+  const api = {
+    async create({ sessionId, workspaceId, cwd: folder, agentPreset }) {
+      if (workspaceId && folder) throw new Error('give a workspace or a folder')
+      if (!sessionId) return { sessionId: begin({ agentPreset }) }
+      if (traits.refusesAdopting) throw new Error('the id is taken')
+      load(sessionId)
+      if (workspaceId && !workspace.sessionIds.includes(sessionId)) workspace.sessionIds.push(sessionId)
+      return { sessionId }
+    },
+    rename: async ({ sessionId, title }) => append(sessionId, 'session/title', { title }),
+    async prompt({ requestId, sessionId, content }) {
+      if (traits.controller && !requestId) throw new Error('no request id')
+      seen.prompts.push([sessionId, content[0].text])
+    },
+  }
+  const enveloped =
+    (method) =>
+    ({ rpcId, payload }) =>
+      method(payload).then(
+        (value) => ({ rpcId, result: { ok: true, value } }),
+        (error) => ({ rpcId, result: { ok: false, error } }),
+      )
+
+  async function inspect(id) {
+    const { header, events, inherited } = logOf(id)
+    return { meta: header, events: [...events], ...(traits.controller && { inheritedEventCount: inherited }) }
+  }
+
+  const services = {
+    agents: { get: (id) => live.get(id) },
+    sessions: { get: (id) => live.get(id)?.session, list: () => [...live.values()].map(({ session }) => session) },
+    fs: { processPath: (target) => target },
+    workspaceRegistry: { list: () => [workspace] },
+    sessionPersistence: traits.handles
+      ? {
+          list: async () => [...logs.values()].map(({ header }) => ({ header, revision: 1 })),
+          open: async (id) => handleOf(id),
+          create: async (header, { inheritedEventCount }) => (store(header, inheritedEventCount), handleOf(header.id)),
+        }
+      : {
+          list: async () => [...logs.values()].map(({ header }) => header),
+          inspect,
+          create: async (header, inherited) => store(header, traits.controller ? inherited : header.seedLength),
+          append: async (id, events) => write(id, events),
+        },
+    ...(traits.controller
+      ? {
+          sessionController: {
+            ...api,
+            inspect,
+            fork: async (request) => ({ sessionId: fork(request) }),
+            resolveAgent: async (id) => ({ agent: load(id) }),
+          },
+        }
+      : {
+          apiProxy: { sessions: Object.fromEntries(Object.entries(api).map(([name, run]) => [name, enveloped(run)])) },
+        }),
+    ...(traits.changesDirectory && {
+      workingDirectory: { get: ({ header }) => logOf(header.id).directory ?? header.cwd },
+    }),
+    ...(!traits.noWebServer && { webServer: { register: ({ path }) => routes.set(path, { unguarded: true }) } }),
+    connection: {
+      rpc: {
+        handle(channel, handler, options) {
+          if (traits.fetchRoutes) throw new Error('cannot get property "webServer" without inject')
+          if (!traits.controller && !options?.authority) throw new Error('no authority')
+          routes.set(channel, { handler })
+        },
+      },
+      ...(traits.fetchRoutes && {
+        fetch: {
+          register(route) {
+            if (!route.path.startsWith('/api/') || route.requestBody !== 'buffered') throw new Error('bad route')
+            routes.set(route.path, route)
+            return async () => void routes.delete(route.path)
+          },
+        },
+      }),
+    },
+  }
+
+  const ctx = {
+    logger: { warn: (_prefix, error) => seen.warnings.push(String(error)) },
+    get: (name) => services[name],
+    inject: (names, use) => names.every((name) => services[name]) && use({ ...ctx, connection: services.connection }),
+    provide: (name, service) => void (services[name] = service),
+    effect: (start) => disposers.push(start()),
+    on: (event, hook) => hooks.set(event, [hook, ...(hooks.get(event) ?? [])]),
+  }
+
+  /** As the page's `connection.rpc.call` arrives, once DSH has admitted it. */
+  async function call(channel, endpoint, payload, signal?) {
+    if (routes.has(channel)) return routes.get(channel).handler(endpoint, payload, signal)
+    const route = routes.get(`${channel}/${endpoint}`)
+    if (!route?.methods.includes('POST')) throw new Error('HTTP 405')
+    const rpcId = randomUUID()
+    const body = JSON.stringify({ type: 'client-request', rpcId, method: endpoint, payload })
+    const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body, signal }
+    const reply = await (await route.fetch(new Request(`http://localhost${route.path}`, init))).json()
+    if (reply.type !== 'server-response' || reply.rpcId !== rpcId) throw new Error('bad envelope')
+    return reply.result
+  }
+
+  return {
+    ctx,
+    services,
+    seen,
+    logs,
+    routes,
+    workspace,
+    begin,
+    append,
+    fork,
+    call,
+    unload: (id) => live.delete(id),
+    dispose: () => Promise.all(disposers.splice(0).map((dispose) => dispose())),
+    /** The prompts that this session would run unasked. */
+    pending(id) {
+      const { events, inherited } = logOf(id)
+      return queueOf(traits.controller ? events : events.slice(inherited))
+    },
+    async turn(id, text, work = async () => {}) {
+      const agent = load(id)
+      const turn = logOf(id).events.filter(({ type }) => type === 'turn/start').length + 1
+      const message = { id: randomUUID(), source: { kind: 'user' }, content: [{ type: 'text', text }] }
+      append(id, SPLICED, { target: 'next-turn', start: 0, inserted: [message] })
+      agent.status = 'running'
+      append(id, 'turn/start', { turn })
+      append(id, SPLICED, { target: 'next-turn', start: 0, removedCount: 1, inserted: [] })
+      const step = { agent, messages: [message], turn, step: 1, signal: new AbortController().signal }
+      const chain = [...(hooks.get('agent/pre-step') ?? [])]
+      const next = () => chain.shift()?.(step, next) ?? { kind: 'enter', messages: [message] }
+      for (const entered of (await next()).messages) append(id, 'user/message', entered)
+      await work()
+      agent.status = 'idle'
+      append(id, 'turn/end', { turn, reason: { kind: 'completed' } })
+    },
+  }
+}
+
+export function fakePage(traits, host) {
+  const shown = { session: undefined, draft: '', attachments: [], nodes: [] }
+  const open = (id) => void (shown.session = id)
+  const composer = {
+    state: {
+      getSnapshot: () => ({
+        draft: shown.draft,
+        phase: 'plain',
+        [traits.attachmentIds ? 'attachmentIds' : 'imageIds']: shown.attachments,
+      }),
+    },
+    setDraft: (text) => (shown.draft = text),
+  }
+  const registry = { register: ({ kind }) => shown.nodes.push(kind) }
+  const services = {
+    conversation: { input: { for: (scope) => (scope.id === shown.session ? composer : undefined) } },
+    ...(traits.controller
+      ? { uiWorkspace: traits.openSession ? { openSession: open } : {}, uiConversation: { events: registry } }
+      : { conversationEvents: registry }),
+  }
+  const ctx = {
+    slots: { inject: (_slot, register) => register(), register() {} },
+    connection: { rpc: { call: host.call } },
+    sessions: {
+      list: { getSnapshot: () => ({ byId: Object.fromEntries(host.logs) }), subscribe: () => () => {} },
+      binding: (id) => (traits.exactFork && shown.session !== id ? undefined : { ctx: { id } }),
+      ...(!traits.exactFork && { open }),
+    },
+    get: (name) => services[name],
+    inject: (names, use) => names.every((name) => services[name]) && use(services),
+  }
+  return { ctx, services, shown }
+}
