@@ -89,6 +89,14 @@ test('points hold across branches, forks, compaction and restarts', async ({ app
     expect((await chat.sessions()).find((each) => each.sessionId === id).agentPreset).toBe('minimal')
   })
 
+  await test.step('a turn that a job starts is named for it', async () => {
+    const { tool, input } = bash('until [ -e go ]; do sleep 0.1; done')
+    await turnIn({ app, chat, model }, twig, 'job', { tool, input: { ...input, run_in_background: true } })
+    machine.write({ go: '' })
+    await expect.poll(app.turns).toContainEqual(expect.objectContaining({ prompt: '', trigger: 'tool-jobs' }))
+    await chat.idle()
+  })
+
   await test.step('a wrong label heals from the log', async () => {
     const session = { id: root, folder: machine.project, dshHome: machine.dshHome, createdAt: 1 }
     const turns = [{ turn: 2, prompt: 'wrong', startedAt: 1 }]
@@ -176,6 +184,20 @@ test('subagents belong to their turn and follow it into branches', async ({ app,
     expect(again.id).not.toBe(copy.id)
     expect(await continueIn(second.id, 'Write anyway', 'denied.txt')).not.toMatch(/Go on|Resume/)
     expect(Object.keys(machine.tree()).sort()).toEqual(['a.txt', 'deep.txt', 'late.txt'])
+  })
+
+  await test.step('a subagent that inherited the conversation goes on as well', async () => {
+    const { sessionId } = await chat.api('session.create', { cwd: machine.project })
+    await turnIn({ app, chat, model }, sessionId, 'Shared context')
+    const thinking = hold()
+    model.script('Forked', thinking.step)
+    await turnIn({ app, chat, model }, sessionId, 'Fork one', { ...inBackground('Forked'), tool: 'subagent_fork' })
+    const count = (await app.turns()).length
+    thinking.release()
+    await settled(count + 1)
+    const { id } = await rewind(chat, sessionId, 3)
+    expect(await continueIn(id, 'Use it', 'forked.txt')).toMatch(/Shared context[^]*Forked/)
+    expect(machine.read('forked.txt')).toBe('Use it')
   })
 
   await test.step('one that cannot be read only warns', async () => {
