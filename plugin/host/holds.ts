@@ -20,8 +20,8 @@ interface Lease {
 export interface HeldTurn {
   readonly session: string
   readonly folder: string | undefined
-  /** `prompt` is the user's and does not count as work. `wake` is a turn that DSH starts by itself. */
-  readonly kind?: 'prompt' | 'wake'
+  /** The user's own turn outlives a stop of all work. One that DSH or another agent started does not. */
+  readonly isPrompt?: boolean
   readonly stop: AbortSignal | undefined
 }
 
@@ -43,10 +43,12 @@ function overlap(first: string, second: string): boolean {
 export class Holds {
   readonly #work: Work
   readonly #leases = new Map<string, Lease>()
-  readonly #waiting = new Set<HeldTurn>()
+  /** DSH calls an agent running some time before its turn comes to `wait`. Until it has passed, it can change nothing. */
+  readonly #betweenTurns = new Set<string>()
 
   constructor(work: Work) {
     this.#work = work
+    work.onTurnBoundary((session) => this.#betweenTurns.add(session))
   }
 
   set({ hold, folder, ms }: DshCommands['hold']['input']): void {
@@ -61,40 +63,37 @@ export class Holds {
   }
 
   working(): AgentAtWork[] {
-    return this.#work.list().filter(({ session, hasJobs }) => hasJobs || !this.#hasWaitingPrompt(session))
+    return this.#work.list().filter((agent) => agent.hasJobs || !this.#isHeld(agent))
   }
 
   stopWork(hold: string): void {
     const lease = this.#leases.get(hold)
     if (!lease) return
     lease.stops = true
-    for (const { session, folder } of this.working()) {
-      if (!overlap(folder, lease.folder)) continue
-      this.#work.stopJobs(session)
-      if (!this.#hasWaitingPrompt(session)) this.#work.stopTurn(session)
+    for (const agent of this.working()) {
+      if (!overlap(agent.folder, lease.folder)) continue
+      this.#work.stopJobs(agent.session)
+      if (!this.#isHeld(agent)) this.#work.stopTurn(agent.session)
     }
   }
 
   /** Resolves once no hold is on the turn's folder. */
-  async wait(turn: HeldTurn): Promise<void> {
-    const { session, folder, kind, stop } = turn
-    this.#waiting.add(turn)
-    try {
-      for (;;) {
-        const leases = [...this.#leases.values()].filter(
-          (lease) => folder && lease.until > performance.now() && overlap(lease.folder, folder),
-        )
-        if (leases.length === 0) return
-        // A subagent that was stopped wakes its parent, which would carry on over the restored files.
-        if (kind === 'wake' && !stop?.aborted && leases.some(({ stops }) => stops)) this.#work.stopTurn(session)
-        await sleep(POLL_MS)
-      }
-    } finally {
-      this.#waiting.delete(turn)
+  async wait({ session, folder, isPrompt, stop }: HeldTurn): Promise<void> {
+    for (let leases; (leases = this.#leasesOn(folder)).length > 0;) {
+      // A subagent that was stopped wakes its parent, which would carry on over the restored files.
+      if (!isPrompt && !stop?.aborted && leases.some(({ stops }) => stops)) this.#work.stopTurn(session)
+      await sleep(POLL_MS)
     }
+    this.#betweenTurns.delete(session)
   }
 
-  #hasWaitingPrompt(session: string): boolean {
-    return [...this.#waiting].some((turn) => turn.session === session && turn.kind === 'prompt' && !turn.stop?.aborted)
+  #leasesOn(folder: string | undefined): Lease[] {
+    return [...this.#leases.values()].filter(
+      (lease) => folder && lease.until > performance.now() && overlap(lease.folder, folder),
+    )
+  }
+
+  #isHeld({ session, folder }: AgentAtWork): boolean {
+    return this.#betweenTurns.has(session) && this.#leasesOn(folder).length > 0
   }
 }

@@ -118,7 +118,8 @@ export class SessionSync {
   }
 
   #remember(session: string, turns: readonly Turn[]): void {
-    if (!Array.isArray(turns) || JSON.stringify(turns) === JSON.stringify(this.known(session))) return
+    const isReadable = Array.isArray(turns) && turns.every((each?: Turn) => typeof each?.turn === 'number')
+    if (!isReadable || JSON.stringify(turns) === JSON.stringify(this.known(session))) return
     this.#answers.set(session, turns)
     this.#parts.onChange()
   }

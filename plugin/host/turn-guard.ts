@@ -125,8 +125,9 @@ export class TurnGuard {
   /** A restore is waited for first, so that the time for the snapshot starts after it. */
   async #admit(guarded: GuardedTurn, step: Step, previousReport: Promise<void> | undefined): Promise<void> {
     const { holds } = this.#parts
-    const turn = { session: step.session, folder: step.log().header.cwd, stop: step.stop }
-    await holds.wait({ ...turn, kind: step.trigger === 'user' ? 'prompt' : 'wake' })
+    const { session, trigger, stop } = step
+    const turn = { session, folder: step.log().header.cwd, isPrompt: trigger === 'user', stop }
+    await holds.wait(turn)
     await this.#start(guarded, step, previousReport)
     // A DSH that attached during a restore hears of it only now.
     if (!hasSnapshot(guarded)) await holds.wait(turn)

@@ -42,7 +42,7 @@ export interface DshInstance {
  * server-sent events that each hold a `DshCommand`. The plugin answers through `dsh/reply`.
  */
 export interface DshCommands {
-  /** The sessions with a running turn or background job, subagents included. A prompt that a hold keeps waiting is not work. */
+  /** The sessions with a running turn or background job, subagents included. A turn that a hold keeps waiting is not work. */
   activity: { input: Record<string, never>; output: { working: { session: string; folder: string }[] } }
   /** For the next `ms`, turns wait before their snapshot if their folder is, holds or lies in `folder`. 0 ends the hold. */
   hold: { input: { hold: string; folder: string; ms: number }; output: null }

@@ -8,6 +8,7 @@ import { provideDsh } from '../../../scripts/provide-dsh.mjs'
 
 const CLI = resolve(import.meta.dirname, '../../../out/main/cli.js')
 const KILL_SWITCH = new URL('kill-switch.mjs', import.meta.url).href
+const SLOW_DISK = new URL('slow-disk.mjs', import.meta.url).href
 
 /** A user's machine in a temporary folder: a home, a project, DSH's home and Turnback's data. */
 export function createMachine(modelUrl) {
@@ -67,6 +68,9 @@ export function createMachine(modelUrl) {
     /** It gets a SIGKILL just before it would replace that file of the project. */
     turnbackDyingAt: (path, ...args) =>
       start(process.execPath, ['--import', KILL_SWITCH, CLI, ...args], { KILL_AT: join(project, path) }),
+    /** Its restores cannot finish while the file `gate` exists. */
+    turnbackGatedBy: (gate, ...args) =>
+      start(process.execPath, ['--import', SLOW_DISK, CLI, ...args], { SLOW_FOLDER: project, SLOW_GATE: gate }),
     /** Paths are relative to the project. */
     write(files) {
       for (const [path, content] of Object.entries(files)) {

@@ -31,6 +31,8 @@ export async function startModel() {
   const scripts = new Map()
   /** For each request, the scripted prompts that its conversation holds. */
   const conversations: string[][] = []
+  /** By prompt: the user messages of its latest request, injected ones included. */
+  const told = new Map<string, string[]>()
   let calls = 0
 
   async function nextStep({ messages, tools }) {
@@ -39,6 +41,7 @@ export async function startModel() {
     const isPrompt = (message) => message.role === 'user' && scripts.has(textOf(message))
     const prompts = messages.filter(isPrompt).map(textOf)
     conversations.push(prompts)
+    told.set(prompts.at(-1), messages.filter(({ role }) => role === 'user').map(textOf))
     const played = messages.slice(messages.findLastIndex(isPrompt)).filter(({ role }) => role === 'assistant').length
     const step = scripts.get(prompts.at(-1))?.[played]
     return (typeof step === 'function' ? await step(messages.map(textOf)) : step) ?? { text: 'Done.' }
@@ -69,6 +72,7 @@ export async function startModel() {
     url: `http://127.0.0.1:${server.address().port}`,
     script: (prompt, ...steps) => void scripts.set(prompt, steps),
     lastConversation: () => conversations.at(-1),
+    toldWith: (prompt) => told.get(prompt),
     stop() {
       server.closeAllConnections()
       server.close()

@@ -55,6 +55,21 @@ export class Work {
     this.#agent(session)?.cancel?.({ kind: 'user' }, { keepInbox: true })
   }
 
+  /** When an agent, or a subagent, wakes or ends a turn: its next step is the first of a turn. */
+  onTurnBoundary(listener: (session: string) => void): void {
+    const tell = (session: () => Agent['session']): void => {
+      try {
+        listener(session().header.id)
+      } catch (error) {
+        this.#warn(error)
+      }
+    }
+    this.#ctx.on('agent/status', (change) => tell(() => change.agent.session))
+    this.#ctx.on('session/event', (session, { type }) => {
+      if (type === 'turn/end') tell(() => session)
+    })
+  }
+
   /** For the session's next request. */
   tellModel(session: string, note: string): void {
     this.#notes.set(session, [...(this.#notes.get(session) ?? []), note])
