@@ -1,0 +1,168 @@
+import { expect, test } from './testing/fixture.ts'
+import { bash, hold } from './testing/scripted-model.ts'
+
+const button = (within, name) => within.getByRole('button', { name, exact: true })
+
+test.beforeEach(async ({ app, chat, machine }) => {
+  machine.write({ 'a.txt': 'one\n', 'b.txt': 'keep\n' })
+  await app.pair()
+  await chat.start()
+})
+
+test('the dialog chooses what goes back, and the bar undoes it', async ({ app, chat, machine, model, page }) => {
+  const { dialog } = chat
+  const bar = page.locator('.tb-bar')
+  const choose = (name) => dialog.getByRole('radio', { name, exact: true }).check()
+  await chat.turn('First', bash('echo two > a.txt'))
+  await chat.turn('Second', bash('echo three > a.txt; touch new.txt'))
+
+  await test.step("only this session's files, counted without a second plan", async () => {
+    await expect.poll(async () => (await app.turns())[1].after).toEqual(expect.any(String))
+    machine.write({ 'b.txt': 'by hand\n' })
+    const plans = []
+    page.on('request', (request) => request.url().endsWith('/turnback/plan') && plans.push(request))
+    await chat.preview(2)
+    await expect(dialog).toContainText('2 to restore · 1 to delete')
+    await choose('Changed by this session')
+    await expect(dialog).toContainText('1 to restore · 1 to delete')
+    await choose('Files')
+    await button(dialog, 'Restore files only').click()
+    await expect(dialog).toContainText('1 restored · 1 deleted')
+    expect(plans).toHaveLength(1)
+    expect(machine.tree()).toEqual({ 'a.txt': 'two\n', 'b.txt': 'by hand\n' })
+    expect(await chat.sessions()).toHaveLength(1)
+    await button(dialog, 'Undo…').click()
+    await button(dialog, 'Undo').click()
+    await button(dialog, 'Close').click()
+  })
+  const latest = { 'a.txt': 'three\n', 'b.txt': 'by hand\n', 'new.txt': '' }
+  expect(machine.tree()).toEqual(latest)
+
+  async function undo() {
+    await button(bar, 'Undo rewind').click()
+    await button(dialog, 'Undo').click()
+    await expect(dialog).toBeHidden()
+    await expect(chat.message('Second')).toBeVisible()
+    await expect(bar).toBeHidden()
+    expect(machine.tree()).toEqual(latest)
+  }
+
+  await test.step('only the conversation', async () => {
+    await chat.preview(2)
+    await choose('Conversation')
+    await button(dialog, 'Rewind conversation only').click()
+    await expect(chat.composer).toHaveValue('Second')
+    expect(machine.tree()).toEqual(latest)
+    await undo()
+  })
+
+  await test.step('the blank screen after turn 1', async () => {
+    await chat.rewind(1)
+    await expect(chat.composer).toHaveValue('First')
+    expect(machine.tree()).toEqual({ 'a.txt': 'one\n', 'b.txt': 'keep\n' })
+    await undo()
+  })
+
+  await test.step('an edited prompt outlives Cancel and is sent into the branch', async () => {
+    const edited = 'Second, <b>改</b>\nin two lines'
+    const box = dialog.getByRole('textbox', { name: 'Prompt to send' })
+    model.script(edited, bash('echo edited > a.txt'))
+    await button(chat.row(2), 'Edit and retry').click()
+    await expect(box).toHaveValue('Second')
+    await box.fill(' ')
+    await expect(button(dialog, 'Rewind and send')).toBeDisabled()
+    await box.fill(edited)
+    await button(dialog, 'Cancel').click()
+    await button(chat.row(2), 'Edit and retry').click()
+    await expect(box).toHaveValue(edited)
+    await button(dialog, 'Rewind and send').click()
+    await expect.poll(model.lastConversation).toEqual(['First', edited])
+    await chat.idle()
+    await expect(dialog).toBeHidden()
+    await expect(chat.composer).toHaveValue('')
+    expect(machine.tree()).toEqual({ 'a.txt': 'edited\n', 'b.txt': 'keep\n' })
+  })
+
+  await test.step('after a restart of both', async () => {
+    await chat.restart(app.kill)
+    await chat.openSession('↶3 Shop work')
+    await undo()
+  })
+})
+
+test('the header lists, takes, restores and deletes snapshots', async ({ app, chat, machine, page }) => {
+  const { dialog } = chat
+  const entry = (text) => dialog.getByRole('listitem').filter({ hasText: text })
+  await chat.turn('First', bash('echo two > a.txt'))
+  await button(page, 'Snapshots').click()
+  await expect(entry('Turn 1 · First')).toBeVisible()
+  await expect(dialog).toContainText(/Connected · .+ used/)
+  await dialog.getByRole('textbox').fill('<i>好</i> state')
+  await page.keyboard.press('Enter')
+  await expect(entry('Manual · <i>好</i> state')).toBeVisible()
+
+  await button(dialog, 'Clean up…').click()
+  await expect(dialog).toContainText('in all workspaces: 0')
+  await button(dialog, 'Clean up').click()
+  await expect(dialog).toContainText('Freed')
+  await button(dialog, 'Open in Turnback').click()
+  await expect(dialog).toContainText('No window is open')
+
+  machine.write({ 'a.txt': 'later\n' })
+  await button(entry('Manual'), 'Restore…').click()
+  await button(dialog, 'Restore').click()
+  await expect(dialog).toContainText('1 restored')
+  expect(machine.read('a.txt')).toBe('two\n')
+  await button(dialog, 'Close').click()
+
+  await button(page, 'Snapshots').click()
+  await button(entry('Turn 1'), 'Delete…').click()
+  await expect(dialog).toContainText('7 more days')
+  await button(dialog, 'Delete').click()
+  await expect(entry('Turn 1')).toBeHidden()
+  await button(dialog, 'Close').click()
+  await expect(chat.row(1)).toContainText('its snapshot was deleted')
+  const [{ before }] = await app.turns()
+  expect((await app.snapshots()).map(({ id }) => id)).toContain(before)
+})
+
+test('a prompt is kept, not sent, when a file cannot be restored', async ({ chat, model }) => {
+  const { dialog } = chat
+  await chat.turn('Block it', bash('rm b.txt; mkdir -p b.txt/.git'))
+  model.script('Again')
+  await button(chat.row(1), 'Edit and retry').click()
+  await dialog.getByRole('textbox').fill('Again')
+  await button(dialog, 'Rewind and send').click()
+  await expect(dialog.getByRole('list', { name: 'Not restored (1)' })).toContainText('b.txt')
+  await expect(dialog).toContainText('Your prompt was not sent')
+  await button(dialog, 'Close').click()
+  await expect(chat.composer).toHaveValue('Again')
+  expect(model.lastConversation()).toEqual(['Block it'])
+})
+
+test('a bare /rewind picks a turn, and one click stops the agent and rewinds', async ({ chat, machine, page }) => {
+  await chat.turn('First', bash('echo two > a.txt'))
+  const thinking = hold()
+  await chat.send('Run on', bash('echo three > a.txt'), thinking.step)
+  await thinking.reached
+  await chat.composer.fill('/rewind')
+  await chat.composer.press('Enter')
+  await page.getByRole('option', { name: /Run on/ }).click()
+  await button(chat.dialog, 'Stop everything and rewind').click()
+  await expect(chat.dialog).toBeHidden()
+  await expect(chat.composer).toHaveValue('Run on')
+  await chat.idle()
+  expect(machine.read('a.txt')).toBe('two\n')
+
+  async function cards() {
+    const logs = await Promise.all(
+      (await chat.sessions()).map(({ sessionId }) => chat.api('session.history', { sessionId })),
+    )
+    return JSON.stringify(logs).split('"name":"rewind"').length - 1
+  }
+  expect(await cards()).toBe(0)
+  await chat.composer.fill('')
+  await chat.composer.pressSequentially('/rewind status')
+  await chat.composer.press('Enter')
+  await expect.poll(cards).toBe(1)
+})
