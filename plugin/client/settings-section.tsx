@@ -6,6 +6,7 @@ import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
 import { InterruptedList } from './interrupted-list.tsx'
 import { describeProblem, Notice } from './notice.tsx'
+import { OldLogs } from './old-logs.tsx'
 import type { RewindFlow } from './rewind-flow.ts'
 
 interface Props extends SlotProps {
@@ -81,6 +82,7 @@ export function SettingsSection({ t, host, flow }: Props): ReactElement {
       </form>
       {outcome?.action === 'pair' && outcome.reply.ok && <output className="tb-text">{t('settings.paired')}</output>}
       {refusal && <Notice>{isSpentCode ? t('settings.code-refused') : describeProblem(t, refusal)}</Notice>}
+      <OldLogs t={t} host={host} />
     </div>
   )
 }

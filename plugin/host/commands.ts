@@ -28,6 +28,8 @@ export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed, holds: Ho
         return null
       case 'sessions':
         return { sessions: [...(await dsh.allSessions()).keys()] }
+      case 'loaded':
+        return { sessions: dsh.liveSessions().map(({ id }) => id) }
       case 'branch': {
         const make = (): Promise<unknown> => makeBranch(dsh, command.input)
         return (branching = branching.then(make, make))

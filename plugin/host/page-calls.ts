@@ -14,6 +14,7 @@ import type { TurnNotes } from './turn-notes.ts'
 import { settledOrAborted } from './waiting.ts'
 import type { Background } from './waiting.ts'
 
+const LOGS_WAIT_MS = 10 * 60_000
 const CONNECT_WAIT_MS = 20_000
 
 export interface PageParts {
@@ -60,6 +61,11 @@ function handlersFor({ dsh, link, notes, sessions, feed, background }: PageParts
       await catchUp(session, signal)
       return link.insist('window/reveal', { session, turn }, signal)
     },
+
+    'scan-logs': () => link.insist('old-logs/scan', { instance: link.instance }, AbortSignal.timeout(LOGS_WAIT_MS)),
+
+    'migrate-logs': ({ scan }) =>
+      link.call('old-logs/apply', { scan: textIn(scan, 'scan') }, AbortSignal.timeout(LOGS_WAIT_MS)),
 
     async pair({ code }) {
       await redeemCode(textIn(code, 'code'), dsh.home)

@@ -2,6 +2,7 @@
 import type { UnprotectedPath } from '../../src-main/contract/files.ts'
 import type { Gap, Snapshot } from '../../src-main/contract/history.ts'
 import type { Plan, RestoreRecord, RestoreResult } from '../../src-main/contract/plan.ts'
+import type { OldLogReport, OldLogScan } from '../../src-main/contract/old-logs.ts'
 import type { RefusalCode } from '../../src-main/contract/refusal.ts'
 import type { CleanupPreview, CleanupResult, Interrupted, Quota } from '../../src-main/contract/storage.ts'
 
@@ -98,6 +99,8 @@ export interface PageCalls {
   apply: { input: Confirmation; output: Applied }
   /** `shown` is false when Turnback has no window open. */
   reveal: { input: { session: string; turn?: number }; output: { shown: boolean } }
+  'scan-logs': { input: object; output: OldLogScan }
+  'migrate-logs': { input: { scan: string }; output: OldLogReport }
   pair: { input: { code: string }; output: null }
   /** Starts the app if it may. */
   connect: { input: object; output: null }

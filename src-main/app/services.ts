@@ -2,6 +2,7 @@ import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
 import { DEFAULT_SETTINGS } from '../contract/settings.ts'
 import { createDshConnections, type DshConnections } from '../link/dsh-connections.ts'
 import { createEvents, type Events } from '../link/events.ts'
+import { oldLogHandlers, type OldLogRouteName } from '../link/old-logs/handlers.ts'
 import { type PairingRouteName, pairingHandlers } from '../link/pairing/handlers.ts'
 import { openPairings, type Pairings } from '../link/pairing/pairings.ts'
 import { openCore } from '../rewind/core.ts'
@@ -10,7 +11,7 @@ import { settingsHandlers, type SettingsRouteName } from './settings-handlers.ts
 import { readSettings, readSettingsIfSound } from './settings.ts'
 import { assertStoreIsThere, placeStore } from './store-location.ts'
 
-export type ServiceRouteName = CoreRouteName | PairingRouteName | SettingsRouteName | 'app/status'
+export type ServiceRouteName = CoreRouteName | PairingRouteName | SettingsRouteName | OldLogRouteName | 'app/status'
 
 /** All that the store's owner can do without a server. */
 export interface Services {
@@ -69,6 +70,7 @@ export async function openServices(installation: Installation, onError: (error: 
       // Open files outlive a deleted folder, and would take snapshots that nobody can read again.
       ...checkingFirst(core.handlers, () => assertStoreIsThere(dataFolder, store.folder)),
       ...settingsHandlers(dataFolder, store, settingsChanged),
+      ...oldLogHandlers(dsh),
       ...pairingHandlers(pairings, pluginFolder, dshHome),
       'app/status': async () => ({ version, dataFolder, dshHome, pairings: pairings.list(), attached: dsh.attached() }),
     },

@@ -6,6 +6,7 @@ import { addAppCommands } from './commands/app.ts'
 import { addDiffCommand } from './commands/diff.ts'
 import { addDoctorCommand } from './commands/doctor.ts'
 import { addForgetCommand } from './commands/forget.ts'
+import { addMigrateLogsCommand } from './commands/migrate-logs.ts'
 import { addPairingCommands } from './commands/pairing.ts'
 import { addRecoverCommand } from './commands/recover.ts'
 import { addRestoreCommands } from './commands/restore.ts'
@@ -35,6 +36,7 @@ export async function runProgram(installation: Installation): Promise<void> {
   addAppCommands(program, context)
   addPairingCommands(program, context)
   addDoctorCommand(program, context)
+  addMigrateLogsCommand(program, context)
 
   try {
     // Left to guess, commander misreads the arguments when Electron runs as Node.

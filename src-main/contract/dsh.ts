@@ -50,6 +50,8 @@ export interface DshCommands {
   stop: { input: { hold: string }; output: null }
   /** The id of every session it has: stored, archived or only live. */
   sessions: { input: Record<string, never>; output: { sessions: string[] } }
+  /** The sessions that it has in memory, and so may append to. */
+  loaded: { input: Record<string, never>; output: { sessions: string[] } }
   /**
    * Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing.
    * Where DSH insists on choosing the id, the answer's `session` is not `branch`.

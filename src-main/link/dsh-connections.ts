@@ -20,6 +20,7 @@ const outputs: { readonly [Name in keyof DshCommands]: z.ZodType<DshCommands[Nam
   stop: z.null(),
   open: z.null(),
   sessions: z.object({ sessions: z.array(z.string()) }),
+  loaded: z.object({ sessions: z.array(z.string()) }),
   'read-prompt': z.object({ prompt: z.string() }),
   prompt: z.null(),
 }

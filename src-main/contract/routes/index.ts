@@ -2,6 +2,7 @@ import type { z } from 'zod'
 import { appRoutes } from './app.ts'
 import { browseRoutes } from './browse.ts'
 import { historyRoutes } from './history.ts'
+import { oldLogRoutes } from './old-logs.ts'
 import { planRoutes } from './plans.ts'
 import { promptRoutes } from './prompts.ts'
 import { settingsRoutes } from './settings.ts'
@@ -19,7 +20,7 @@ export const coreRoutes = {
 }
 
 /** Each is `POST /v1/<name>` with a JSON body, and answers with a `Reply`. */
-export const routes = { ...coreRoutes, ...appRoutes, ...settingsRoutes }
+export const routes = { ...coreRoutes, ...appRoutes, ...settingsRoutes, ...oldLogRoutes }
 
 export type RouteName = keyof typeof routes
 export type CoreRouteName = keyof typeof coreRoutes
