@@ -44,7 +44,7 @@ export function sessionHandlers(
     async 'turns/start'(input) {
       const turn = await recorder.start(input)
       // The turn has its snapshot, which a failed note must not put in doubt.
-      const note = await restoreNote(db, turn).catch((error: unknown) => void onError(error))
+      const note = await restoreNote(db, turn).catch(onError)
       return { ...present(turn), ...(note ? { note } : {}) }
     },
     'turns/pre-image': (input) => recorder.preImage(input).then(() => null),
