@@ -1,11 +1,26 @@
 // Builds both halves of the plugin into plugin/dist, and fails if it outgrows its budget or gains a dependency.
-import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, normalizePath, runnerImport } from 'vite'
 
 const MAX_BYTES = 100_000
 const root = import.meta.dirname
 const { name } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
+
+/** Members of the plugin's own classes. The minifier renames them, so none may also be a name in DSH, JSON or a file. */
+const OWN_MEMBERS = `
+  addAboveComposer addDictionaries addOverlay addPicker addSettingsSection addToEveryTurn addToHeader adoptBranch
+  afterConnect allSessions background beforeFileWrite beforeStep callHost catchUp changeAfter editPrompt flipped
+  forkedFor hasLeftProject hasWorkingSubagent insist isLive isLocked isPrompt isReporting joinSteps liveSessions
+  madeFor markSent markUnsent onCommand onDispose onFlip onOutcome onSessionChange onState onSubagentEnd
+  onTurnBoundary preImages reach servePage settleFork stalled stopJobs stopTurn stopWork storeBranch subagentEnded
+  takeOpening tellModel tellWithoutPage translator turnEnded whileLoaded withParents`
+const minify = {
+  compress: true,
+  mangle: true,
+  codegen: { removeWhitespace: true },
+  mangleProps: { include: new RegExp(`^(${OWN_MEMBERS.trim().split(/\s+/).join('|')})$`) },
+}
 
 const noDependencies = {
   name: 'no-dependencies',
@@ -28,7 +43,7 @@ const sharedKeys = {
   },
 }
 
-async function bundle(entry, file, { external, output }) {
+async function bundle(entry, file, { external, output, isFirst = false }) {
   await build({
     root,
     configFile: false,
@@ -38,19 +53,22 @@ async function bundle(entry, file, { external, output }) {
     oxc: { jsx: { runtime: 'classic', pragma: '$h', pragmaFrag: '$f', development: false } },
     build: {
       target: 'es2023',
-      emptyOutDir: false,
+      emptyOutDir: isFirst,
       lib: { entry, formats: [output.format], fileName: () => file },
-      rolldownOptions: { external, output: { ...output, minify: true } },
+      rolldownOptions: {
+        external,
+        output: { ...output, minify, comments: false, generatedCode: { symbols: false } },
+      },
     },
   })
-  return statSync(join(root, 'dist', file)).size
 }
 
-const hostBytes = await bundle('host/index.ts', 'host.js', {
+await bundle('host/index.ts', 'host.js', {
+  isFirst: true,
   external: [/^node:/],
   output: { format: 'es' },
 })
-const clientBytes = await bundle('client/index.ts', 'client.js', {
+await bundle('client/index.ts', 'client.js', {
   external: ['react', 'react-dom'],
   // DSH loads a classic script that hands it a CommonJS factory.
   output: {
@@ -60,11 +78,9 @@ const clientBytes = await bundle('client/index.ts', 'client.js', {
   },
 })
 
-// Only a consumer has Cordis, so the line that names it is added here.
-const onContext = "declare module '@deepseek-ai/cordis' {\n  interface Context {\n    turnback: Turnback\n  }\n}\n"
-const serviceTypes = readFileSync(join(root, 'host', 'service-types.ts'), 'utf8')
-writeFileSync(join(root, 'dist', 'service.d.ts'), `${serviceTypes}\n${onContext}`)
-
-const bytes = hostBytes + clientBytes
+const dist = join(root, 'dist')
+const bytes = readdirSync(dist, { recursive: true, withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .reduce((sum, entry) => sum + statSync(join(entry.parentPath, entry.name)).size, 0)
 if (bytes > MAX_BYTES) throw new Error(`The plugin is ${bytes} bytes, over its limit of ${MAX_BYTES}.`)
 console.log(`${name}: ${(bytes / 1000).toFixed(1)} kB`)

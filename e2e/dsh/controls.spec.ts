@@ -69,6 +69,8 @@ test('the dialog chooses what goes back, and the bar undoes it', async ({ app, c
     model.script(edited, bash('echo edited > a.txt'))
     await button(chat.row(2), 'Edit and retry').click()
     await expect(box).toHaveValue('Second')
+    await page.keyboard.type('!')
+    await expect(box).toHaveValue('Second!')
     await box.fill(' ')
     await expect(button(dialog, 'Rewind and send')).toBeDisabled()
     await box.fill(edited)
@@ -116,6 +118,9 @@ test('the header lists, takes, restores and deletes snapshots', async ({ app, ch
   await button(dialog, 'Close').click()
 
   await button(page, 'Snapshots').click()
+  await button(entry('Turn 1'), 'Delete…').click()
+  await button(dialog, 'Cancel').click()
+  await expect(button(dialog, 'Delete')).toBeHidden()
   await button(entry('Turn 1'), 'Delete…').click()
   await expect(dialog).toContainText('7 more days')
   await button(dialog, 'Delete').click()

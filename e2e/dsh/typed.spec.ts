@@ -91,7 +91,7 @@ test('without a browser the commands branch on the host', async ({ app, chat, ma
   await send('Third', thinking.step)
   await fails(confirm, 'Add --stop')
   const { text } = await type(`${confirm} --stop --skip 2`)
-  expect(text).toMatch(/^1 restored, 0 deleted\.\nContinue in session-\S+\nLeft alone b\.log/)
+  expect(text).toMatch(/^1 restored, 0 deleted\.\nContinue in session-\S+\nLeft alone b\.log \(left out\)/)
   expect(machine.tree()).toEqual({ 'a.txt': 'two\n', 'b.log': 'log\n' })
   await fails(confirm, 'used')
 
@@ -133,7 +133,7 @@ test('without a browser the commands branch on the host', async ({ app, chat, ma
   rmSync(join(machine.project, 'a.txt'))
   machine.write({ 'a.txt/.git/HEAD': 'mine\n' })
   await fails(await previewAndLog('1\n'), '--skip <number>')
-  await fails(`${await previewAndLog('22\n')} --skip 1`, '1 failed, 0 restored, 0 deleted.\nFailed a.txt (blocked)')
+  await fails(`${await previewAndLog('22\n')} --skip 1`, '1 failed, 0 restored, 0 deleted.\nFailed a.txt: ')
   expect([machine.read('a.txt/.git/HEAD'), machine.read('b.log')]).toEqual(['mine\n', '22\n'])
 
   await app.quit()

@@ -1,10 +1,12 @@
 // The browser half of the plugin: it puts each control in its place in DSH's page.
 import { createElement } from 'react'
+import type { ComponentType, ReactElement } from 'react'
 import { contain, DshPage } from './dsh.ts'
-import type { PageContext } from './dsh.ts'
+import type { PageContext, SessionSlotProps, SlotProps, TurnSlotProps } from './dsh.ts'
 import { Host } from './host.ts'
 import { RewindDialog } from './rewind-dialog.tsx'
 import { RewindFlow } from './rewind-flow.ts'
+import type { Controls } from './rewind-flow.ts'
 import { SettingsSection } from './settings-section.tsx'
 import { SnapshotButton } from './snapshot-list.tsx'
 import { zh } from './strings-zh.ts'
@@ -19,6 +21,10 @@ export const inject = ['slots', 'locale', 'connection', 'sessions']
 function attach(dsh: DshPage): void {
   const host = new Host(dsh)
   const flow = new RewindFlow(host, dsh)
+  const wired =
+    <Props extends SlotProps>(component: ComponentType<Props & Controls>) =>
+    (props: Props): ReactElement =>
+      createElement(component, { ...props, host, flow })
   dsh.addDictionaries({ en, zh })
   dsh.whileLoaded(() => {
     const sheet = Object.assign(document.createElement('style'), { textContent: styles })
@@ -30,12 +36,12 @@ function attach(dsh: DshPage): void {
     void host.watch(watching.signal)
     return () => watching.abort()
   })
-  dsh.addOverlay((props) => createElement(RewindDialog, { ...props, host, flow }))
-  dsh.addSettingsSection((props) => createElement(SettingsSection, { ...props, host, flow }))
-  dsh.addToHeader((props) => createElement(SnapshotButton, { ...props, host, flow }))
-  dsh.addAboveComposer((props) => createElement(UndoBar, { ...props, host, flow }))
+  dsh.addOverlay(wired<SlotProps>(RewindDialog))
+  dsh.addSettingsSection(wired<SlotProps>(SettingsSection))
+  dsh.addToHeader(wired<SessionSlotProps>(SnapshotButton))
+  dsh.addAboveComposer(wired<SessionSlotProps>(UndoBar))
   dsh.addPicker('rewind', turnPicker({ t: dsh.translator(), host, flow }))
-  dsh.addToEveryTurn((props) => createElement(TurnRow, { ...props, host, flow }))
+  dsh.addToEveryTurn(wired<TurnSlotProps>(TurnRow))
 }
 
 export function apply(ctx: PageContext): void {

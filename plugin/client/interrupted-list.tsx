@@ -5,8 +5,10 @@ import type { PageReply } from '../host/page-contract.ts'
 import { useCell } from './cell.ts'
 import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
+import { Button } from './modal.tsx'
 import { describeProblem, Notice } from './notice.tsx'
 import type { RewindFlow } from './rewind-flow.ts'
+import { Status, Text } from './text.tsx'
 
 interface Props extends SlotProps {
   readonly host: Host
@@ -24,15 +26,14 @@ function Entry({ t, flow, entry }: Omit<Props, 'host'> & { readonly entry: Inter
         <div className="tb-text">{`${when} · ${t(paths === 1 ? 'count.path' : 'count.paths', { count: paths })}`}</div>
       </div>
       {(['rollback', 'finish'] as const).map((action) => (
-        <button
+        <Button
           key={action}
-          type="button"
-          className="tb-button tb-outline"
+          look="outline"
           aria-describedby={`tb-interrupted-${id}`}
           onClick={() => void flow.preview({ restore: id, action })}
         >
           {t(`recover.${action}`)}…
-        </button>
+        </Button>
       ))}
     </li>
   )
@@ -48,9 +49,9 @@ function Entries({ t, host, flow }: Props): ReactElement {
     return () => outdated.abort()
   }, [host, isDialogOpen])
 
-  if (!reply) return <output className="tb-text">{t('interrupted.loading')}</output>
+  if (!reply) return <Status>{t('interrupted.loading')}</Status>
   if (!reply.ok) return <Notice>{describeProblem(t, reply.refusal)}</Notice>
-  if (reply.value.length === 0) return <p className="tb-text">{t('interrupted.none')}</p>
+  if (reply.value.length === 0) return <Text>{t('interrupted.none')}</Text>
   return (
     <>
       <Notice>{t('interrupted.about')}</Notice>
@@ -70,7 +71,7 @@ export function InterruptedList(props: Props): ReactElement {
   return (
     <section>
       <h3>{t('interrupted')}</h3>
-      {isConnected ? <Entries {...props} /> : <p className="tb-text">{t('interrupted.unknown')}</p>}
+      {isConnected ? <Entries {...props} /> : <Text>{t('interrupted.unknown')}</Text>}
     </section>
   )
 }

@@ -4,8 +4,10 @@ import type { OldLogReport } from '../../src-main/contract/old-logs.ts'
 import type { PageReply } from '../host/page-contract.ts'
 import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
+import { Button } from './modal.tsx'
 import { describeProblem, Notice } from './notice.tsx'
 import { isKey } from './strings.ts'
+import { Status, Text } from './text.tsx'
 
 /** Finds and migrates the sessions that an early dsh-filesnap left unreadable. */
 export function OldLogs({ t, host }: SlotProps & { readonly host: Host }): ReactElement {
@@ -24,7 +26,7 @@ export function OldLogs({ t, host }: SlotProps & { readonly host: Host }): React
   return (
     <section>
       <h3>{t('logs')}</h3>
-      <p className="tb-text">{t('logs.about')}</p>
+      <Text>{t('logs.about')}</Text>
       {report?.logs[0] && (
         <ul className="tb-list" aria-label={t('logs')} tabIndex={0}>
           {report.logs.map(({ file, title, session, state, detail }) => {
@@ -44,12 +46,10 @@ export function OldLogs({ t, host }: SlotProps & { readonly host: Host }): React
         <Notice>{reply.refusal.code === 'plan-expired' ? t('logs.expired') : describeProblem(t, reply.refusal)}</Notice>
       )}
       <div className="tb-line">
-        <output className="tb-text">
-          {isBusy ? t('logs.busy') : scan ? t('logs.confirm') : report?.logs.length === 0 && t('logs.none')}
-        </output>
-        <button type="button" className={`tb-button tb-${scan ? 'primary' : 'outline'}`} onClick={() => void next()}>
+        <Status>{isBusy ? t('busy') : scan ? t('logs.confirm') : report?.logs.length === 0 && t('logs.none')}</Status>
+        <Button look={scan ? 'primary' : 'outline'} onClick={() => void next()}>
           {t(scan ? 'logs.migrate' : 'logs.scan')}
-        </button>
+        </Button>
       </div>
     </section>
   )

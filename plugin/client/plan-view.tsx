@@ -3,11 +3,13 @@ import type { ReactElement, ReactNode } from 'react'
 import { isOutside } from '../../src-main/contract/paths.ts'
 import { countPlan, selectItems } from '../../src-main/contract/plan.ts'
 import type { FailedPath, PlanItem, SkippedPath } from '../../src-main/contract/plan.ts'
+import { Button } from './modal.tsx'
 import { Notice } from './notice.tsx'
 import { selectionOf } from './rewind-flow.ts'
 import type { Preview } from './rewind-flow.ts'
 import { isKey } from './strings.ts'
 import type { Key, Translate } from './strings.ts'
+import { Text } from './text.tsx'
 
 const PAGE_ROWS = 200
 
@@ -33,9 +35,7 @@ export function PathList<Row extends { readonly path: string } | { readonly id: 
       ))}
       {rows.length > shown && (
         <li>
-          <button type="button" className="tb-button tb-quiet" onClick={() => setShown(shown + PAGE_ROWS)}>
-            {t('plan.more', { count: rows.length - shown })}
-          </button>
+          <Button onClick={() => setShown(shown + PAGE_ROWS)}>{t('plan.more', { count: rows.length - shown })}</Button>
         </li>
       )}
     </ul>
@@ -157,7 +157,7 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
           <PathList t={t} label={t('plan.files')} rows={plan.items} render={render} />
         </section>
       ) : (
-        <p className="tb-text">{t('plan.nothing')}</p>
+        <Text>{t('plan.nothing')}</Text>
       )}
       <FailedList t={t} title="plan.refused" paths={plan.refused} />
       <SkippedList t={t} title="plan.skipped" paths={plan.skipped} />

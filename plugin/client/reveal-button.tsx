@@ -3,6 +3,7 @@ import type { ReactElement } from 'react'
 import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
 import { WindowIcon } from './icons.tsx'
+import { Button } from './modal.tsx'
 import { describeProblem } from './notice.tsx'
 
 interface Props extends SlotProps {
@@ -24,9 +25,9 @@ export function RevealButton({ host, session, turn, onOutcome, t }: Props): Reac
     onOutcome(reply.ok ? t(reply.value.shown ? 'reveal.shown' : 'reveal.no-window') : describeProblem(t, reply.refusal))
   }
   return (
-    <button type="button" className="tb-button tb-quiet" aria-busy={isBusy} onClick={() => void reveal()}>
+    <Button aria-busy={isBusy} onClick={() => void reveal()}>
       <WindowIcon />
       {t('reveal')}
-    </button>
+    </Button>
   )
 }

@@ -31,6 +31,11 @@ function Segments<Value extends Option>({ t, name, options, value, onChange }: S
   )
 }
 
+function focusAtEnd(box: HTMLTextAreaElement | null): void {
+  box?.focus()
+  box?.setSelectionRange(box.textLength, box.textLength)
+}
+
 export function PromptBox({ t, flow, state }: Props): ReactElement | null {
   const { target, plan, edit } = state
   if (edit && promptToSend(state) !== undefined) {
@@ -38,7 +43,7 @@ export function PromptBox({ t, flow, state }: Props): ReactElement | null {
       <textarea
         className="tb-input"
         aria-label={t('edit.label')}
-        autoFocus
+        ref={focusAtEnd}
         value={edit.text}
         onChange={(event) => flow.choose({ edit: { ...edit, text: event.target.value } })}
       />

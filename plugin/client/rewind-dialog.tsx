@@ -7,6 +7,7 @@ import { PromptBox, RewindChoices } from './rewind-choices.tsx'
 import { isRecovery, mustStop, promptToSend, scopeOf } from './rewind-flow.ts'
 import type { Controls, Preview, RewindState, Target } from './rewind-flow.ts'
 import type { Key, Translate } from './strings.ts'
+import { Status, Text } from './text.tsx'
 import { describeGap } from './turn-row.tsx'
 
 interface OpenProps extends Controls {
@@ -55,13 +56,13 @@ function Gap({ t, host, session, turn }: Controls & { session: string; turn: num
 
 function Body(props: OpenProps): ReactElement {
   const { t, flow, state } = props
-  if (state.stage === 'planning') return <output className="tb-text">{t('rewind.planning')}</output>
+  if (state.stage === 'planning') return <Status>{t('rewind.planning')}</Status>
   if (state.stage === 'refused') return <Notice>{describeProblem(t, state.problem)}</Notice>
   if (state.stage === 'done') {
     const { restored, deleted, failed, notCarried } = state.result
     return (
       <>
-        <p className="tb-text">{t('done.counts', { restored: restored.length, deleted: deleted.length })}</p>
+        <Text>{t('done.counts', { restored: restored.length, deleted: deleted.length })}</Text>
         {!state.opened && <Notice>{t('done.not-opened')}</Notice>}
         {notCarried?.length ? <Notice>{t('done.not-carried', { names: notCarried.join(', ') })}</Notice> : null}
         <FailedList t={t} title="done.failed" paths={failed} />
@@ -86,7 +87,7 @@ function Body(props: OpenProps): ReactElement {
       {(scopeOf(state) !== 'conversation' || isRecovery(target)) && (
         <PlanView t={t} preview={state} onFlip={(path) => flow.flip(path)} />
       )}
-      <p className="tb-text">{t(explanationOf(target, state))}</p>
+      <Text>{t(explanationOf(target, state))}</Text>
     </>
   )
 }

@@ -5,9 +5,11 @@ import { useCell } from './cell.ts'
 import type { SlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
 import { InterruptedList } from './interrupted-list.tsx'
+import { Button } from './modal.tsx'
 import { describeProblem, Notice } from './notice.tsx'
 import { OldLogs } from './old-logs.tsx'
 import type { RewindFlow } from './rewind-flow.ts'
+import { Status, Text } from './text.tsx'
 
 interface Props extends SlotProps {
   readonly host: Host
@@ -35,7 +37,7 @@ export function SettingsSection({ t, host, flow }: Props): ReactElement {
   return (
     <div className="tb-settings">
       <h2>Turnback</h2>
-      <p className="tb-text">{t('settings.about')}</p>
+      <Text>{t('settings.about')}</Text>
       <section>
         <h3>{t('settings.connection')}</h3>
         <div className="tb-line">
@@ -43,14 +45,9 @@ export function SettingsSection({ t, host, flow }: Props): ReactElement {
             {t(link === 'connected' || link === 'connecting' ? `link.${link}` : `problem.${link}`)}
           </output>
           {link === 'not-running' && (
-            <button
-              type="button"
-              className="tb-button tb-outline"
-              disabled={isBusy}
-              onClick={() => void run('connect')}
-            >
+            <Button look="outline" disabled={isBusy} onClick={() => void run('connect')}>
               {t('settings.start')}
-            </button>
+            </Button>
           )}
         </div>
       </section>
@@ -64,7 +61,7 @@ export function SettingsSection({ t, host, flow }: Props): ReactElement {
         <h3>
           <label htmlFor="tb-code">{t('settings.code')}</label>
         </h3>
-        <p className="tb-text">{t('settings.code-help')}</p>
+        <Text>{t('settings.code-help')}</Text>
         <div className="tb-line">
           <input
             id="tb-code"
@@ -75,12 +72,12 @@ export function SettingsSection({ t, host, flow }: Props): ReactElement {
             value={code}
             onChange={(event) => setCode(event.target.value)}
           />
-          <button type="submit" className="tb-button tb-primary" disabled={isBusy || code.trim() === ''}>
+          <Button type="submit" look="primary" disabled={isBusy || code.trim() === ''}>
             {t('settings.pair')}
-          </button>
+          </Button>
         </div>
       </form>
-      {outcome?.action === 'pair' && outcome.reply.ok && <output className="tb-text">{t('settings.paired')}</output>}
+      {outcome?.action === 'pair' && outcome.reply.ok && <Status>{t('settings.paired')}</Status>}
       {refusal && <Notice>{isSpentCode ? t('settings.code-refused') : describeProblem(t, refusal)}</Notice>}
       <OldLogs t={t} host={host} />
     </div>

@@ -10,6 +10,7 @@ import { describeProblem, Notice } from './notice.tsx'
 import { PathList, SkippedList } from './plan-view.tsx'
 import { RevealButton } from './reveal-button.tsx'
 import type { Controls } from './rewind-flow.ts'
+import { Status, Text } from './text.tsx'
 import { useReply } from './use-reply.ts'
 
 type Props = Controls & SessionSlotProps
@@ -129,13 +130,13 @@ function SnapshotList({ t, host, flow, sessionId: session, onClose }: Props & { 
           {t('list.take')}
         </Button>
       </form>
-      {!reply && <output className="tb-text">{t('busy')}</output>}
+      {!reply && <Status>{t('busy')}</Status>}
       {list && (
         <>
           {list.snapshots.length > 0 ? (
             <PathList t={t} label={t('list')} rows={list.snapshots} render={render} />
           ) : (
-            <p className="tb-text">{t('list.none')}</p>
+            <Text>{t('list.none')}</Text>
           )}
           <SkippedList
             t={t}
@@ -151,7 +152,8 @@ function SnapshotList({ t, host, flow, sessionId: session, onClose }: Props & { 
       {problem && <Notice>{describeProblem(t, problem)}</Notice>}
       {message && (
         <div className="tb-line tb-prompt" key={message.text}>
-          <output className="tb-text">{message.text}</output>
+          <Status>{message.text}</Status>
+          {message.confirm && <Button onClick={() => setMessage(undefined)}>{t('cancel')}</Button>}
           {message.confirm && (
             <Button look="outline" autoFocus onClick={() => void message.confirm?.()}>
               {message.action}

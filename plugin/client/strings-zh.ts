@@ -15,6 +15,7 @@ export const zh: Dictionary = {
   close: '关闭',
   retry: '重试',
 
+  'turn.started': '由{by}触发',
   'turn.saving': '正在创建快照…',
   'turn.unprotected': '未受保护：{reason}。',
   'turn.partial': '部分受保护：被忽略或工作区外的文件可能已被修改且没有副本。',
@@ -175,7 +176,6 @@ export const zh: Dictionary = {
   'logs.about': '修复因早期 dsh-filesnap 而无法打开的会话，不改动消息。对 DSH 0.1.5 及更高版本无效。',
   'logs.scan': '扫描日志',
   'logs.migrate': '备份并迁移',
-  'logs.busy': '正在处理…',
   'logs.none': '没有需要迁移的日志。',
   'logs.confirm': '请先停止其他 DSH 进程。',
   'logs.expired': '扫描已过期，请重新扫描。',

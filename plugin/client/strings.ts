@@ -13,6 +13,7 @@ export const en = {
   close: 'Close',
   retry: 'Try again',
 
+  'turn.started': 'Started by {by}',
   'turn.saving': 'Taking a snapshot…',
   'turn.unprotected': 'Unprotected: {reason}.',
   'turn.partial': 'Partly protected: ignored or outside files may have changed without a saved copy.',
@@ -185,7 +186,6 @@ export const en = {
     'Repairs sessions that an early dsh-filesnap left unreadable. No message changes. It cannot help on DSH 0.1.5 or later.',
   'logs.scan': 'Scan logs',
   'logs.migrate': 'Back up and migrate',
-  'logs.busy': 'Working…',
   'logs.none': 'Nothing needs migrating.',
   'logs.confirm': 'Stop any other DSH first.',
   'logs.expired': 'Expired. Scan again.',

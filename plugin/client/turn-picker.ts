@@ -1,17 +1,22 @@
+import { STARTERS } from '../../src-main/contract/starters.ts'
 import type { Picker } from './dsh.ts'
 import { describeProblem } from './notice.tsx'
 import type { Controls } from './rewind-flow.ts'
+import type { Translate } from './strings.ts'
 
 const LABEL_LENGTH = 200
+
+const startedBy = (t: Translate, trigger: string): string =>
+  t('turn.started', { by: STARTERS.get(trigger)?.[t('locale') === 'en' ? 0 : 1] ?? trigger })
 
 /** What a bare `/rewind` shows. Picking a turn only opens its preview. */
 export const turnPicker = ({ t, host, flow }: Controls): Picker => ({
   async options({ sessionId: session }) {
     const reply = await host.call('prompts', { session })
     if (!reply.ok) throw new Error(describeProblem(t, reply.refusal))
-    return reply.value.toReversed().map(({ turn, prompt }) => ({
+    return reply.value.toReversed().map(({ turn, prompt, trigger }) => ({
       id: String(turn),
-      label: prompt.slice(0, LABEL_LENGTH) || '…',
+      label: prompt.slice(0, LABEL_LENGTH) || (trigger === 'user' ? '…' : startedBy(t, trigger)),
       detail: t('turn', { turn }),
     }))
   },

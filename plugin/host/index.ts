@@ -76,7 +76,7 @@ function attach(ctx: ExtensibleContext): void {
   })
   dsh.servePage(pageAnswerer({ ...shared, sessions, feed }))
   const service = createService({ ...shared, sessions, feed })
-  extendDsh(ctx, service, typedCommands(service), dsh.warn)
+  extendDsh(ctx, service, typedCommands(service, link), dsh.warn)
 }
 
 export function apply(ctx: ExtensibleContext): void {

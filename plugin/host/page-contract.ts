@@ -82,7 +82,7 @@ export interface PageCalls {
   /** `undo` is the id of a restore or rewind in the session's folder. */
   undo: { input: { session: string; undo: string }; output: Plan }
   /** Whole, and from DSH's log, so the app is not needed. */
-  prompts: { input: { session: string }; output: readonly { turn: number; prompt: string }[] }
+  prompts: { input: { session: string }; output: readonly { turn: number; prompt: string; trigger: string }[] }
   /** The rewind that made the session, until it is undone. It does not start the app. */
   rewound: { input: { session: string }; output: RestoreRecord | null }
   snapshots: {

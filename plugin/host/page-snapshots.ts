@@ -6,7 +6,7 @@ import { textIn } from './page-input.ts'
 import type { Handlers } from './page-input.ts'
 import { ProblemError } from './problem.ts'
 
-export const PLAN_WAIT_MS = 120_000
+const PLAN_WAIT_MS = 120_000
 
 export interface CallParts {
   readonly dsh: Dsh
@@ -35,7 +35,11 @@ export function snapshotHandlers({
   const announce = <Value>(value: Value): Value => (changed(), value)
   return {
     prompts: async ({ session }) =>
-      turnsOf(await dsh.read(textIn(session, 'session'))).map(({ turn, prompt }) => ({ turn, prompt })),
+      turnsOf(await dsh.read(textIn(session, 'session'))).map(({ turn, prompt, trigger }) => ({
+        turn,
+        prompt,
+        trigger,
+      })),
 
     rewound: async ({ session }) =>
       (await link.call('sessions/points', { session: textIn(session, 'session') }, patience())).rewind,

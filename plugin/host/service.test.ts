@@ -17,7 +17,7 @@ test('the manual lists exactly the methods of the service', () => {
 })
 
 test('the manual lists exactly the options of the shipped types', () => {
-  const interfaces = read('service-types.ts').match(/^export interface \w+Options.*?^}/gms)
+  const interfaces = read('service-types.d.ts').match(/^export interface \w+Options.*?^}/gms)
   expect(namesIn(firstColumn('Option'), /`(\w+)`/g)).toEqual(namesIn(interfaces.join(), /readonly (\w+)\?/g))
 })
 
@@ -26,4 +26,14 @@ test('the manual lists exactly the flags of the usage lines', async () => {
   expect(namesIn(firstColumn('Command') + firstColumn('Flag'), /--(\w+)/g)).toEqual(
     namesIn(usages.map(({ text }) => text).join(), /--(\w+)/g),
   )
+})
+
+test('a card still names the session when the app is gone right after the write', async () => {
+  const value = { session: 'session-1', restored: ['a'], deleted: [], skipped: [], failed: [], notCarried: [] }
+  const link = { call: () => Promise.reject(new Error('Turnback is not running.')) }
+  const [, redo] = typedCommands({ redo: async () => ({ ok: true, value }) }, link)
+  expect(await redo.run('session-2', '')).toEqual({
+    kind: 'success',
+    text: '1 restored, 0 deleted.\nContinue in session-1\nTurnback is not running.',
+  })
 })

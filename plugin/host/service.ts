@@ -5,10 +5,10 @@ import type { Input, Output, RouteName } from '../../src-main/contract/routes/in
 import { isSubagent, turnsOf } from './dsh/session-log.ts'
 import type { PageParts } from './page-calls.ts'
 import { numberIn, textIn } from './page-input.ts'
-import { PLAN_WAIT_MS } from './page-snapshots.ts'
+import { patience } from './page-snapshots.ts'
 import { APPLY_WAIT_MS, explainLoss, pathsAt } from './plan-calls.ts'
 import { ProblemError, problemOf } from './problem.ts'
-import type { Outcome, RedoOptions, Result, RewindOptions, Turnback } from './service-types.ts'
+import type { Outcome, RedoOptions, Result, RewindOptions, Turnback } from './service-types.d.ts'
 import { settledOrAborted } from './waiting.ts'
 
 const CONNECT_WAIT_MS = 20_000
@@ -38,7 +38,7 @@ export function createService({ dsh, link, sessions, feed, background }: PagePar
   const previewed = new Map<string, Plan>()
   const reach = (): Promise<void> => link.reach(AbortSignal.timeout(CONNECT_WAIT_MS))
   const ask = <Name extends RouteName>(route: Name, input: Input<Name>): Promise<Output<Name>> =>
-    reach().then(() => link.insist(route, input, AbortSignal.timeout(PLAN_WAIT_MS)))
+    reach().then(() => link.insist(route, input, patience()))
 
   /** Also brings the app up to date with the session. */
   async function pointsOf(session: string): Promise<SessionPoints> {
@@ -48,7 +48,7 @@ export function createService({ dsh, link, sessions, feed, background }: PagePar
     await reach()
     // The app hears of a session only with its first turn.
     if (!log.header.parentSession && turnsOf(log).length === 0) return { workspace: '', turns: [], rewind: null }
-    const signal = AbortSignal.timeout(PLAN_WAIT_MS)
+    const signal = patience()
     await settledOrAborted(background.run(sessions.sync(session)), signal)
     return link.insist('sessions/points', { session }, signal)
   }

@@ -1,18 +1,11 @@
-// `/rewind` and `/redo`. They use nothing but the service that other plugins get.
+// `/rewind` and `/redo`. They act through the service that other plugins get, and the app words their cards.
 import { parseArgs } from 'node:util'
+import type { Input } from '../../src-main/contract/routes/index.ts'
+import type { AppLink } from './app/link.ts'
 import type { Card, TypedCommand } from './dsh/extensions.ts'
-import type { Outcome, Result, Turnback } from './service-types.ts'
-import {
-  cardText,
-  count,
-  describeCleanup,
-  describeOutcome,
-  describePoints,
-  describePreview,
-  describeStatus,
-  size,
-  STOP_ADVICE,
-} from './typed-commands-text.ts'
+import { patience } from './page-snapshots.ts'
+import { problemOf } from './problem.ts'
+import type { Outcome, Refusal, Result, Turnback } from './service-types.d.ts'
 
 const REWIND_HINT = '[<turn> [--confirm <token>] | status | cleanup]'
 const REWIND_USAGE: Card = {
@@ -21,7 +14,7 @@ const REWIND_USAGE: Card = {
 }
 const REDO_HINT = '[--stop] [--skip <path>]'
 const ADVICE: Readonly<Record<string, string>> = {
-  'agent-working': STOP_ADVICE,
+  'agent-working': 'Add --stop to stop the agents at work.',
   'plan-stale': 'To leave a path out: /rewind … --skip <number>, or /redo --skip <path>',
 }
 const OPTIONS = {
@@ -48,18 +41,42 @@ function parse(input: string) {
 const indexesIn = (lists: readonly string[] = []): number[] =>
   lists.flatMap((list) => list.split(',')).map((number) => Number(number) - 1)
 
-function card<Value>(result: Result<Value>, describe: (value: Value) => string[]): Card {
-  if (result.ok) return { kind: 'success', text: cardText(describe(result.value)) }
-  const { code, message } = result.refusal
-  return { kind: 'error', text: cardText([message, ADVICE[code] ?? '']) }
-}
-
-const outcomeCard = (result: Result<Outcome>): Card => ({
-  ...card(result, describeOutcome),
-  ...(result.ok && result.value.failed.length > 0 && { kind: 'error' }),
+/** A name or prompt cannot start a line of its own, or reorder the text around it. */
+const cardOf = (isGood: boolean, lines: readonly (string | null | undefined)[]): Card => ({
+  kind: isGood ? 'success' : 'error',
+  text: lines
+    .flatMap((line) => line || [])
+    .map((line) =>
+      line.replace(/[\p{Cc}\p{Bidi_C}\p{Zl}\p{Zp}]/gu, (hidden) => `\\u{${hidden.charCodeAt(0).toString(16)}}`),
+    )
+    .join('\n'),
 })
 
-export function typedCommands(turnback: Turnback): TypedCommand[] {
+const refusalCard = ({ code, message }: Refusal): Card => cardOf(false, [message, ADVICE[code]])
+
+type Wording = Input<'cards/word'>
+
+export function typedCommands(turnback: Turnback, link: Pick<AppLink, 'call'>): TypedCommand[] {
+  const word = (request: object): Promise<readonly string[]> => link.call('cards/word', request as Wording, patience())
+
+  const show = async (card: Wording['card'], result: Result<unknown>, turn?: number): Promise<Card> =>
+    result.ok
+      ? word({ card, turn, value: result.value })
+          .then((lines) => cardOf(true, lines))
+          .catch((error: unknown) => refusalCard(problemOf(error)))
+      : refusalCard(result.refusal)
+
+  /** What was written is told even if the app is gone by now. */
+  async function outcomeCard(result: Result<Outcome>): Promise<Card> {
+    if (!result.ok) return refusalCard(result.refusal)
+    const { session, restored, deleted, skipped, failed, notCarried } = result.value
+    const leftovers = await word({ card: 'leftovers', value: { skipped, failed, notCarried } }).catch(
+      (error: unknown) => problemOf(error).message,
+    )
+    const counts = `${failed.length > 0 ? `${failed.length} failed, ` : ''}${restored.length} restored, ${deleted.length} deleted.`
+    return cardOf(failed.length === 0, [counts, session && `Continue in ${session}`, leftovers].flat())
+  }
+
   async function rewind(session: string, input: string): Promise<Card> {
     const parsed = parse(input)
     if (!parsed) return REWIND_USAGE
@@ -78,16 +95,12 @@ export function typedCommands(turnback: Turnback): TypedCommand[] {
       )
     }
     if (Object.keys(flags).length > 0) return REWIND_USAGE
-    if (subject === 'cleanup' && confirm) {
-      return card(await turnback.cleanup(confirm), ({ removedSnapshots, freedBytes }) => [
-        `Removed ${count(removedSnapshots, 'snapshot')} and freed ${size(freedBytes)}.`,
-      ])
-    }
+    if (subject === 'cleanup' && confirm) return show('cleaned', await turnback.cleanup(confirm))
     if (confirm !== undefined) return REWIND_USAGE
-    if (turn !== undefined) return card(await turnback.preview(session, turn), (plan) => describePreview(turn, plan))
-    if (subject === 'cleanup') return card(await turnback.previewCleanup(), describeCleanup)
-    if (subject === 'status') return card(await turnback.status(session), describeStatus)
-    return subject ? REWIND_USAGE : card(await turnback.points(session), describePoints)
+    if (turn !== undefined) return show('preview', await turnback.preview(session, turn), turn)
+    if (subject === 'cleanup') return show('cleanup', await turnback.previewCleanup())
+    if (subject === 'status') return show('status', await turnback.status(session))
+    return subject ? REWIND_USAGE : show('points', await turnback.points(session))
   }
 
   async function redo(session: string, input: string): Promise<Card> {

@@ -1,5 +1,6 @@
 import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
 import { DEFAULT_SETTINGS } from '../contract/settings.ts'
+import { wordCard } from '../link/cards.ts'
 import { createDshConnections, type DshConnections } from '../link/dsh-connections.ts'
 import { createEvents, type Events } from '../link/events.ts'
 import { oldLogHandlers, type OldLogRouteName } from '../link/old-logs/handlers.ts'
@@ -11,7 +12,8 @@ import { settingsHandlers, type SettingsRouteName } from './settings-handlers.ts
 import { readSettings, readSettingsIfSound } from './settings.ts'
 import { assertStoreIsThere, placeStore } from './store-location.ts'
 
-export type ServiceRouteName = CoreRouteName | PairingRouteName | SettingsRouteName | OldLogRouteName | 'app/status'
+export type ServiceRouteName =
+  CoreRouteName | PairingRouteName | SettingsRouteName | OldLogRouteName | 'app/status' | 'cards/word'
 
 /** All that the store's owner can do without a server. */
 export interface Services {
@@ -72,6 +74,7 @@ export async function openServices(installation: Installation, onError: (error: 
       ...settingsHandlers(dataFolder, store, settingsChanged),
       ...oldLogHandlers(dsh),
       ...pairingHandlers(pairings, pluginFolder, dshHome),
+      'cards/word': async (card) => wordCard(card),
       'app/status': async () => ({ version, dataFolder, dshHome, pairings: pairings.list(), attached: dsh.attached() }),
     },
     pairings,

@@ -15,6 +15,7 @@ import { parseRequest } from './validation.ts'
 const MIB = 1024 * 1024
 /** These carry lists of paths or whole prompts. */
 const BULKY: ReadonlySet<RouteName> = new Set([
+  'cards/word',
   'plans/restore',
   'plans/apply',
   'prompts/send',

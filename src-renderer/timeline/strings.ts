@@ -1,16 +1,6 @@
+import { STARTERS } from '../../src-main/contract/starters.ts'
 import type { TurnState } from '../../src-main/contract/history.ts'
 import { defineStrings, plural } from '../i18n/language.ts'
-
-/** What starts a turn that has no prompt, by DSH's name for it: in English, then in Chinese. */
-const STARTERS = new Map([
-  ['subagent-settled', ['a subagent that finished', '已结束的子代理']],
-  ['subagent-report', ["a subagent's report", '子代理的报告']],
-  ['tool-jobs', ['a background job that finished', '已结束的后台任务']],
-  ['schedule', ['a reminder', '定时提醒']],
-  ['goal', ["the session's goal", '会话目标']],
-  ['plugin', ['a plugin', '插件']],
-  ['unknown', ['DSH', ' DSH ']],
-])
 
 export const useStrings = defineStrings(
   {

@@ -28,7 +28,7 @@ export async function installConsumers(machine) {
     }),
   }
   machine.write(Object.fromEntries(Object.entries(files).map(([name, content]) => [join(folder, name), content])))
-  for (const file of ['package.json', 'dist/service.d.ts'])
+  for (const file of ['package.json', 'service.d.ts', 'host/service-types.d.ts'])
     cpSync(join(root, 'plugin', file), join(folder, 'node_modules/dsh-turnback', file))
   const dshPackages = join(root, 'e2e/dsh/node_modules/.pnpm/node_modules/@deepseek-ai')
   symlinkSync(dshPackages, join(folder, 'node_modules/@deepseek-ai'), 'junction')

@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import { appRoutes } from './app.ts'
 import { browseRoutes } from './browse.ts'
+import { cardRoutes } from './cards.ts'
 import { historyRoutes } from './history.ts'
 import { oldLogRoutes } from './old-logs.ts'
 import { planRoutes } from './plans.ts'
@@ -20,7 +21,7 @@ export const coreRoutes = {
 }
 
 /** Each is `POST /v1/<name>` with a JSON body, and answers with a `Reply`. */
-export const routes = { ...coreRoutes, ...appRoutes, ...settingsRoutes, ...oldLogRoutes }
+export const routes = { ...coreRoutes, ...appRoutes, ...settingsRoutes, ...oldLogRoutes, ...cardRoutes }
 
 export type RouteName = keyof typeof routes
 export type CoreRouteName = keyof typeof coreRoutes

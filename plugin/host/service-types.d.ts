@@ -1,4 +1,4 @@
-// What other DSH plugins see as `ctx.turnback`. The build ships this file as the package's declarations, so it holds
+// What other DSH plugins see as `ctx.turnback`. The package ships this file as its declarations, so it holds
 // only types and imports nothing. Times are milliseconds since the epoch.
 
 export interface Refusal {
@@ -15,6 +15,11 @@ export type Result<Value> =
 export interface PathNote {
   readonly path: string
   readonly reason: string
+}
+
+export interface Failure extends PathNote {
+  /** The reason in English. */
+  readonly message: string
 }
 
 export interface Point {
@@ -43,7 +48,7 @@ export interface Preview extends Confirmation {
   /** Left alone by the rules. */
   readonly skipped: readonly PathNote[]
   /** Impossible to write. */
-  readonly failed: readonly PathNote[]
+  readonly failed: readonly Failure[]
   /** Such as `git-head-moved`. */
   readonly warnings: readonly string[]
 }
@@ -80,7 +85,7 @@ export interface Outcome {
   readonly deleted: readonly string[]
   readonly skipped: readonly PathNote[]
   /** A result can be `ok` and still have these. */
-  readonly failed: readonly PathNote[]
+  readonly failed: readonly Failure[]
   /** The names of the subagents that stayed behind, because they could not be carried into the branch. */
   readonly notCarried: readonly string[]
 }

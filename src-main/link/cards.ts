@@ -1,0 +1,120 @@
+// The lines of a typed command's card in DSH. A closed card shows only their start, so the first says what matters.
+import type { Gap } from '../contract/history.ts'
+import { isOutside } from '../contract/paths.ts'
+import type { PlanWarning } from '../contract/plan.ts'
+import type { Parsed } from '../contract/routes/index.ts'
+import { STARTERS } from '../contract/starters.ts'
+import { SKIPPED, UNKNOWN } from './reason-words.ts'
+
+type Card = Parsed<'cards/word'>
+type Value<Name extends Card['card']> = Extract<Card, { card: Name }>['value']
+
+/** Each card stays in the session's log for good. */
+const MAX_LISTED = 200
+
+const GAPS: Readonly<Record<Gap['reason'], string>> = {
+  'app-unreachable': 'Turnback could not be reached',
+  late: 'not ready in time',
+  'capture-failed': 'it failed',
+  'capture-off': 'snapshots were turned off',
+  'not-attached': 'Turnback was not attached',
+  deleted: 'deleted',
+}
+
+const WARNINGS: Readonly<Record<PlanWarning['kind'], string>> = {
+  'git-head-moved': 'git has moved to another commit. The files go back, but the repository does not.',
+  'different-project': 'this folder seems to hold a different project now. Check the list before you go on.',
+  'may-be-moved': 'something that was not stored is gone. If it was only renamed, leave its new name out with --skip.',
+  'newly-excluded':
+    'ignore rules keep some paths from being restored. Take the rules out of .turnbackignore or the settings to restore them.',
+}
+
+const wordFor = (words: Readonly<Record<string, string>>, code: string): string =>
+  (Object.hasOwn(words, code) && words[code]) || code
+
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`
+
+function size(bytes: number): string {
+  const power = bytes < 2 ** 20 ? 1 : bytes < 2 ** 30 ? 2 : 3
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${' KMG'[power]}iB`
+}
+
+function listed<Item>(items: readonly Item[], describe: (item: Item, index: number) => string): string[] {
+  const lines = items.slice(0, MAX_LISTED).map(describe)
+  return items.length > MAX_LISTED ? [...lines, `… and ${items.length - MAX_LISTED} more`] : lines
+}
+
+const leftAlone = (skipped: Value<'leftovers'>['skipped']): string[] =>
+  listed(
+    skipped,
+    ({ path, reason, cause }) =>
+      `Left alone ${path} (${wordFor(SKIPPED, reason)}${cause ? `: ${wordFor(UNKNOWN, cause)}` : ''})`,
+  )
+
+function nameOf({ prompt, trigger }: Value<'points'>[number]): string {
+  const start = prompt.replace(/\s+/g, ' ').replace(/^(.{60}).+/u, '$1…')
+  if (start.trim()) return start
+  return trigger === 'user' ? '(no prompt)' : `(started by ${STARTERS.get(trigger)?.[0] ?? trigger})`
+}
+
+const describePoints = (points: Value<'points'>): string[] => [
+  points.length > 0 ? `${count(points.length, 'turn')}. Preview a rewind with /rewind <turn>` : 'No turns yet.',
+  ...listed(
+    points.toReversed(),
+    (point) => `${point.turn}. ${point.gap ? `[no snapshot: ${wordFor(GAPS, point.gap)}] ` : ''}${nameOf(point)}`,
+  ),
+]
+
+const describePreview = (turn: number, preview: Value<'preview'>): string[] => [
+  preview.canRestore
+    ? `Rewinding turn ${turn} changes ${count(preview.changes.length, 'path')}.`
+    : `Turn ${turn} has no snapshot, so the files stay.`,
+  preview.canBranch ? '' : 'This DSH cannot branch, so the conversation stays.',
+  ...preview.warnings.map((kind) => `Warning: ${wordFor(WARNINGS, kind)}`),
+  `Confirm within 5 minutes: /rewind ${turn} --confirm ${preview.token}`,
+  preview.working ? 'Add --stop to stop the agents at work.' : '',
+  ...listed(
+    preview.changes,
+    ({ path, action }, index) =>
+      `${index + 1}. ${action} ${path}${isOutside(path) ? ` (only with --outside ${index + 1})` : ''}`,
+  ),
+  ...listed(preview.failed, ({ path, message }) => `Cannot restore ${path}: ${message}`),
+  ...leftAlone(preview.skipped),
+]
+
+const describeLeftovers = ({ skipped, failed, notCarried }: Value<'leftovers'>): string[] => [
+  ...listed(notCarried, (name) => `Subagent not carried: ${name}`),
+  ...listed(failed, ({ path, message }) => `Failed ${path}: ${message}`),
+  ...leftAlone(skipped),
+]
+
+const describeStatus = ({ turns, gaps, partial, ...status }: Value<'status'>): string[] => [
+  `${turns - gaps.length} of ${count(turns, 'turn')} protected.`,
+  gaps.length > 0 ? `Turns with no snapshot: ${gaps.join(', ')}` : '',
+  partial.length > 0 ? `Only partly protected: ${partial.join(', ')}` : '',
+  status.damaged > 0 ? 'The store is damaged; run "turnback verify".' : '',
+  `Store: ${count(status.snapshots, 'snapshot')}, ${size(status.bytesOnDisk)} of ${size(status.limit)}.`,
+  ...listed(status.unprotected, ({ path, reason }) => `Unprotected ${path} (${wordFor(UNKNOWN, reason)})`),
+]
+
+function describe(card: Card): string[] {
+  switch (card.card) {
+    case 'points':
+      return describePoints(card.value)
+    case 'preview':
+      return describePreview(card.turn, card.value)
+    case 'leftovers':
+      return describeLeftovers(card.value)
+    case 'status':
+      return describeStatus(card.value)
+    case 'cleanup':
+      return [
+        `Clean-up removes ${count(card.value.snapshots, 'snapshot')} and frees about ${size(card.value.bytes)}.`,
+        `Confirm: /rewind cleanup --confirm ${card.value.token}`,
+      ]
+    case 'cleaned':
+      return [`Removed ${count(card.value.removedSnapshots, 'snapshot')} and freed ${size(card.value.freedBytes)}.`]
+  }
+}
+
+export const wordCard = (card: Card): string[] => describe(card).filter(Boolean)
