@@ -28,11 +28,12 @@ export function printHeader(...cells) {
 }
 
 /** The ratio is the median of each round's own. */
-export function printTimes(name, { turnback, git }) {
+export function printTimes(name, { turnback, git, statusFirst }) {
   printRow(
     name,
     ms(median(turnback)),
     ms(median(git)),
     median(turnback.map((value, round) => value / git[round])).toFixed(3),
+    statusFirst ? ms(median(statusFirst)) : '',
   )
 }

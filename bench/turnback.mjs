@@ -48,6 +48,12 @@ export async function startTurnback(workspace, dataFolder) {
       if (failed.length > 0) throw new Error(`restore failed: ${JSON.stringify(failed[0])}`)
       return restored.length
     },
+    configure: (settings) => fs.writeFileSync(join(dataFolder, 'settings.json'), JSON.stringify(settings)),
+    /** User and system time, which Linux counts in hundredths of a second. */
+    cpuMs() {
+      const fields = fs.readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(') ')[1].split(' ')
+      return 10 * (Number(fields[11]) + Number(fields[12]))
+    },
     size: () => bytesOnDisk(join(dataFolder, 'store')),
     memory: () => memory('VmRSS'),
     peakMemory: () => memory('VmHWM'),

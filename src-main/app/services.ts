@@ -23,6 +23,7 @@ export interface Services {
   readonly dsh: DshConnections
   /** Tells DSH and the windows. */
   readonly settingsChanged: () => void
+  readonly preload: () => Promise<void>
   close(): Promise<void>
 }
 
@@ -81,6 +82,7 @@ export async function openServices(installation: Installation, onError: (error: 
     events,
     dsh,
     settingsChanged,
+    preload: core.preload,
     close: () => core.close(),
   }
 }

@@ -85,7 +85,8 @@ async function runApp(
     onError(error)
     throw error
   })
-  cleanups.push(services.close)
+  const preloading = services.preload()
+  cleanups.push(services.close, () => preloading)
   // Polling follows a file that is not there yet, that is a link, or that an editor replaces.
   watchFile(settingsFileIn(dataFolder), { interval: SETTINGS_POLL_MS }, services.settingsChanged)
   cleanups.push(() => unwatchFile(settingsFileIn(dataFolder), services.settingsChanged))

@@ -41,6 +41,13 @@ export function historyHandlers(
       return workspaces.describe(tracker)
     },
 
+    async 'workspaces/warm-up'({ workspace }) {
+      const tracker = await workspaces.open(workspace)
+      // A scan that fails here is made again by the first turn, which then reports it.
+      if (engine.settings(tracker.root).captureOnTurnStart) tracker.warmUp().catch(() => {})
+      return null
+    },
+
     'workspaces/sample': ({ language }) => openSample(engine, recorder, language),
 
     async 'workspaces/status'({ workspace }) {

@@ -26,6 +26,8 @@ export interface CoreOptions extends EngineOptions {
 
 export interface Core {
   readonly handlers: Handlers<CoreRouteName>
+  /** For a process that stays. It never rejects. */
+  readonly preload: () => Promise<void>
   /** Waits for the captures and restores under way. */
   close(): Promise<void>
 }
@@ -80,7 +82,8 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     await cleanup.close()
     await engine.close()
   }
-  return { handlers: namingStoreFaults(engine, handlers), close }
+  const preload = (): Promise<void> => engine.workspaces.preloadLatest().catch(onError)
+  return { handlers: namingStoreFaults(engine, handlers), preload, close }
 }
 
 /** Any query can meet a full disk or a damaged index. */

@@ -17,6 +17,8 @@ export const historyRoutes = {
   'workspaces/list': returns<{ workspaces: Workspace[] }>()('token', nothing),
   /** Starts protecting a folder, with a baseline snapshot if it has none. */
   'workspaces/add': returns<Workspace>()('token', z.object({ path: absolutePath })),
+  /** Starts, and does not wait for, the work that the folder's next snapshot would have to do. It takes none. */
+  'workspaces/warm-up': returns<null>()('token', z.object({ workspace: absolutePath })),
   /** Records the sample project in a scratch folder, or returns the one already there. */
   'workspaces/sample': returns<Workspace>()('owner', z.object({ language: z.enum(['en', 'zh']).default('en') })),
   'workspaces/status': returns<WorkspaceStatus>()('token', z.object({ workspace })),

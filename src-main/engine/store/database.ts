@@ -16,6 +16,8 @@ export interface Transaction extends Reader {
 /** One SQLite connection, as promises. */
 export class Connection implements Transaction {
   readonly #handle: sqlite3.Database
+  /** By their SQL, which never holds a value. Preparing one again would double the time of a small query. */
+  readonly #statements = new Map<string, Promise<sqlite3.Statement>>()
 
   private constructor(handle: sqlite3.Database) {
     this.#handle = handle
@@ -31,9 +33,14 @@ export class Connection implements Transaction {
     })
   }
 
-  all<Row>(sql: string, parameters: Parameters = []): Promise<Row[]> {
+  async all<Row>(sql: string, parameters: Parameters = []): Promise<Row[]> {
+    const statement = await (this.#statements.get(sql) ?? this.#prepare(sql))
     return new Promise((resolve, reject) => {
-      this.#handle.all<Row>(sql, parameters, (error, rows) => (error ? reject(error) : resolve(rows)))
+      statement.all<Row>(parameters, (error, rows) => {
+        // A statement that stopped part-way would keep its read lock.
+        if (error) statement.reset(() => reject(error))
+        else resolve(rows)
+      })
     })
   }
 
@@ -51,10 +58,26 @@ export class Connection implements Transaction {
     })
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    for (const prepared of await Promise.allSettled(this.#statements.values())) {
+      if (prepared.status === 'fulfilled') await new Promise((resolve) => prepared.value.finalize(resolve))
+    }
+    this.#statements.clear()
     return new Promise((resolve, reject) => {
       this.#handle.close((error) => (error ? reject(error) : resolve()))
     })
+  }
+
+  #prepare(sql: string): Promise<sqlite3.Statement> {
+    const prepared = new Promise<sqlite3.Statement>((resolve, reject) => {
+      const statement = this.#handle.prepare(sql, (error: Error | null) => {
+        if (!error) return resolve(statement)
+        this.#statements.delete(sql)
+        reject(error)
+      })
+    })
+    this.#statements.set(sql, prepared)
+    return prepared
   }
 }
 

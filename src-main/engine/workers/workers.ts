@@ -3,11 +3,14 @@ import { Worker } from 'node:worker_threads'
 import { type BirpcReturn, createBirpc } from 'birpc'
 import pLimit from 'p-limit'
 import type { Intake } from '../store/intake.ts'
+import type { StatRound } from '../workspace/stat-table.ts'
 import type { HostCalls, WorkerCalls } from './main.ts'
 import type { ReadJob, ReadResult } from './read-files.ts'
 
 const POOL_SIZE = Math.min(Math.max(availableParallelism(), 2), 4)
 const POOL_IDLE_MS = 3000
+/** Where there is no watcher, every step of a turn needs the pool. */
+const POOL_IDLE_AFTER_STATS_MS = 120_000
 const BATCH_FILES = 400
 const BATCH_BYTES = 4 * 1024 * 1024
 
@@ -64,6 +67,7 @@ export class Workers {
     return new EngineWorker(this.#url, {
       claim: (id, hashes) => intakeOf(id).claim(hashes),
       add: (id, frames, lists) => intakeOf(id).add(frames, lists),
+      shareRound: async (round) => this.#shareRound(round),
     })
   }
 
@@ -91,10 +95,9 @@ export class Workers {
     }
 
     this.#intakes.set(id, intake)
-    clearTimeout(this.#idleTimer)
     const results = await limit.map(batches, readBatch)
     this.#intakes.delete(id)
-    if (this.#intakes.size === 0) this.#idleTimer = setTimeout(() => void this.close(), POOL_IDLE_MS).unref()
+    if (batches.length > 1) this.#keepPoolFor(POOL_IDLE_MS)
     if (failure) throw failure
     return results.flat()
   }
@@ -102,6 +105,20 @@ export class Workers {
   async close(): Promise<void> {
     clearTimeout(this.#idleTimer)
     await Promise.all(this.#pool.splice(0).map((worker) => worker.stop()))
+  }
+
+  /** The round needs no answer, and is complete without any of them. */
+  #shareRound(round: StatRound): void {
+    this.#pool = this.#pool.filter((worker) => worker.isAlive)
+    while (this.#pool.length < POOL_SIZE - 1) this.#pool.push(this.start())
+    for (const worker of this.#pool.slice(0, POOL_SIZE - 1)) worker.calls.joinRound(round).catch(() => {})
+    this.#keepPoolFor(POOL_IDLE_AFTER_STATS_MS)
+  }
+
+  #keepPoolFor(ms: number): void {
+    clearTimeout(this.#idleTimer)
+    const closeIfIdle = (): void => (this.#intakes.size > 0 ? this.#keepPoolFor(POOL_IDLE_MS) : void this.close())
+    this.#idleTimer = setTimeout(closeIfIdle, ms).unref()
   }
 
   #leastBusy(): EngineWorker {

@@ -3,7 +3,7 @@ import type { Ignore } from 'ignore'
 import { childOf, nameOf, parentOf } from '../../contract/paths.ts'
 import { absoluteOf } from '../disk/disk.ts'
 import type { Rules } from '../store/scans.ts'
-import { below, Exclusions, IGNORE_FILES, isInternalName, matcherOf } from './exclusions.ts'
+import { below, Exclusions, IGNORE_FILES, isInternalName, matcherOf, nameFilterOf } from './exclusions.ts'
 import { GitRepository, type NamesByFolder } from './git-repository.ts'
 import type { Verdict } from './known-tree.ts'
 import type { RuleFiles } from './rule-files.ts'
@@ -14,6 +14,7 @@ const CACHE_MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG']
 interface GitIgnore {
   readonly folder: string
   readonly matcher: () => Ignore
+  readonly nameFilter: () => RegExp
 }
 
 /** The rules in force inside one folder. */
@@ -32,6 +33,12 @@ function once<T>(make: () => T): () => T {
   let value: T | undefined
   return () => (value ??= make())
 }
+
+const gitIgnoreOf = (folder: string, text: string): GitIgnore => ({
+  folder,
+  matcher: once(() => matcherOf(text)),
+  nameFilter: once(() => nameFilterOf(text)),
+})
 
 const keyOf = (...parts: unknown[]): string => createHash('sha256').update(JSON.stringify(parts)).digest('base64')
 
@@ -88,7 +95,7 @@ export class Coverage {
     const inherited = isRepository ? [] : outer.gitIgnores
     return {
       key: keyOf(outer.key, folder, isRepository, isGitIgnored, isScanned, ownText, gitText),
-      gitIgnores: gitText ? [{ folder, matcher: once(() => matcherOf(gitText)) }, ...inherited] : inherited,
+      gitIgnores: gitText ? [gitIgnoreOf(folder, gitText), ...inherited] : inherited,
       isGitIgnored,
       isScanned,
       tracked: isRepository ? once(() => this.#repositoryAt(absoluteOf(this.#root, folder)).tracked()) : outer.tracked,
@@ -104,7 +111,9 @@ export class Coverage {
 
 function isGitIgnored(gitIgnores: readonly GitIgnore[], path: string, isFolder: boolean): boolean {
   const parent = parentOf(path)
-  for (const { folder, matcher } of gitIgnores) {
+  const name = nameOf(path)
+  for (const { folder, matcher, nameFilter } of gitIgnores) {
+    if (!nameFilter().test(name)) continue
     const { ignored, unignored } = matcher().test(below(folder, path, isFolder))
     if (unignored) return false
     // The matcher also blames a path for its parent, which a nearer file has taken back in.

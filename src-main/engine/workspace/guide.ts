@@ -1,6 +1,7 @@
 import { isOutside } from '../../contract/paths.ts'
 import type { Stats } from '../disk/disk.ts'
 import { namesByFolder, type NamesByFolder } from './git-repository.ts'
+import { type StatRound, StatTable } from './stat-table.ts'
 import type { ScanRequest } from './walk.ts'
 import { Watcher } from './watcher.ts'
 
@@ -9,8 +10,13 @@ const NO_NAMES: ReadonlySet<string> = new Set()
 /** Tells a walk where it need not look, and remembers what no event would announce. */
 export class Guide {
   readonly #root: string
+  readonly #askForHelp: (round: StatRound) => void
   #watcher: Watcher | undefined
-  #wantedBefore = 0
+  /** Stands in for the watcher where there is none. */
+  #table: StatTable | undefined
+  #hasScanned = false
+  #hasTriedWatcher = false
+  #startedAt = 0
   /** Undefined for a full walk. */
   #names: NamesByFolder | undefined
   #previous: Pick<ScanRequest, 'forced' | 'unlimited'> = { forced: [], unlimited: [] }
@@ -20,20 +26,18 @@ export class Guide {
   /** A file has gained a hard link. Its other names may be anywhere, and have had no event. */
   needsFullWalk = false
 
-  constructor(root: string) {
+  constructor(root: string, askForHelp: (round: StatRound) => void) {
     this.#root = root
+    this.#askForHelp = askForHelp
   }
 
   async prepare(request: ScanRequest, root: Stats | undefined, hasIndexChanged: () => boolean): Promise<void> {
-    const { barrierFolder, forced, unlimited, reread, isQuick } = request
-    if (barrierFolder === null || this.#watcher?.isBroken) {
-      this.#watcher?.close()
-      if (barrierFolder === null) [this.#watcher, this.#wantedBefore] = [undefined, 0]
-    } else if (isQuick && ++this.#wantedBefore === 2) {
-      // Not at the first scan: `turnback snap` makes only one, and the first turn after a start should not pay for it.
-      this.#watcher = Watcher.start(this.#root, barrierFolder)
-    }
-    const touched = this.#watcher?.isBroken === false ? await this.#watcher.takeTouched(root) : undefined
+    const { forced, unlimited, reread, isQuick } = request
+    this.#chooseSource(request)
+    const touched = this.#watcher
+      ? await this.#watcher.takeTouched(root)
+      : isQuick && root && this.#table?.takeTouched(this.#askForHelp)
+    this.#startedAt = Date.now()
 
     const [wasForced, isForced] = [new Set(this.#previous.forced), new Set(forced)]
     this.#names =
@@ -66,22 +70,40 @@ export class Guide {
   enter(folder: string, stats: Stats): ReadonlySet<string> | undefined {
     const watch = this.#watcher?.watch(folder, stats)
     if (watch === 'failed') this.keepInView(folder)
-    return watch === 'kept' && this.#names ? (this.#names.get(folder) ?? NO_NAMES) : undefined
+    const isKept = watch === 'kept' || this.#table?.note(folder, stats, this.#startedAt)
+    return isKept && this.#names ? (this.#names.get(folder) ?? NO_NAMES) : undefined
   }
 
-  /** The next walk looks at it, event or not. */
-  keepInView(path: string): void {
-    if (this.#watcher) this.#volatile.add(path)
-  }
-
-  /** A write through another name raises no event here. */
-  noteHardLinks(path: string): void {
+  /** For every path that is not a folder. */
+  noteFile(path: string, stats: Stats): void {
+    this.#table?.note(path, stats, this.#startedAt)
+    if (stats.nlink === 1 || !this.#watcher) return
+    // A write through another name raises no event here.
     this.keepInView(path)
     this.needsFullWalk ||= this.#names !== undefined && !this.#wasVolatile.has(path)
   }
 
+  /** The next walk looks at it, event or not. */
+  keepInView(path: string): void {
+    if (this.#watcher ?? this.#table) this.#volatile.add(path)
+  }
+
   /** What git tracks decides how it is covered. */
   noteIndexed(path: string): void {
-    if (this.#watcher) this.#indexed.add(path)
+    if (this.#watcher ?? this.#table) this.#indexed.add(path)
+  }
+
+  #chooseSource({ barrierFolder, isQuick, isWarmUp }: ScanRequest): void {
+    // Not at the first scan: `turnback snap` makes only one, and the first turn after a start should not pay for it.
+    const isWorthIt = this.#hasScanned || isWarmUp
+    this.#hasScanned = true
+    if (!isWorthIt) return
+    if (barrierFolder === null || this.#watcher?.isBroken) {
+      this.#watcher?.close()
+      this.#watcher = undefined
+    } else if (!this.#hasTriedWatcher) this.#watcher = Watcher.start(this.#root, barrierFolder)
+    this.#hasTriedWatcher = barrierFolder !== null
+    // A new table holds no folder, so all is walked. That also drops the paths that have gone.
+    this.#table = this.#watcher ? undefined : (isQuick && this.#table) || new StatTable(this.#root)
   }
 }

@@ -10,6 +10,7 @@ import { GitRepository } from './git-repository.ts'
 import { Guide } from './guide.ts'
 import { KnownTree } from './known-tree.ts'
 import { RuleFiles } from './rule-files.ts'
+import type { StatRound } from './stat-table.ts'
 import { ABSENT } from './states.ts'
 import { type PendingRead, type ScanRequest, Walk } from './walk.ts'
 
@@ -35,11 +36,11 @@ export class Scanner {
   #underWay:
     (Pick<ScanOutcome, 'rules' | 'gitHead' | 'crowded'> & { reads: PendingRead[]; reread: Set<string> }) | undefined
 
-  constructor(root: string, rowsJson: string) {
+  constructor(root: string, rowsJson: string, askForHelp: (round: StatRound) => void) {
     this.#root = root
     this.#tree = new KnownTree(JSON.parse(rowsJson) as VersionRow[])
     this.#ruleFiles = new RuleFiles(root)
-    this.#guide = new Guide(root)
+    this.#guide = new Guide(root, askForHelp)
   }
 
   async walk(request: ScanRequest): Promise<ReadJob[]> {

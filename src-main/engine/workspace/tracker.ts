@@ -29,7 +29,7 @@ export interface TrackerContext {
 }
 
 export interface ScanOptions extends Partial<
-  Pick<ScanRequest, 'forced' | 'unlimited' | 'reread' | 'mayBeMissing' | 'isQuick'>
+  Pick<ScanRequest, 'forced' | 'unlimited' | 'reread' | 'mayBeMissing' | 'isQuick' | 'isWarmUp'>
 > {
   /** Lets go of the rules of ignore files that are gone. */
   readonly dropMissingRules?: boolean
@@ -50,6 +50,7 @@ export class Tracker {
   restoreUnderWay: string | undefined
   #loaded: { worker: EngineWorker; latest: Scan | undefined } | undefined
   #idleTimer: NodeJS.Timeout | undefined
+  #isWarm = false
 
   constructor(id: number, root: string, context: TrackerContext) {
     this.id = id
@@ -93,6 +94,23 @@ export class Tracker {
     }
   }
 
+  /** Does ahead of time what the next capture would: loading, storing new content, and starting to watch. */
+  async warmUp(): Promise<void> {
+    if (this.#isWarm) return
+    this.#isWarm = true
+    await this.exclusive(() => this.scan({ isQuick: true, isWarmUp: true }))
+  }
+
+  /** Only reads the index. */
+  async preload(): Promise<void> {
+    await this.exclusive(() =>
+      this.#load().catch(async (error: unknown) => {
+        await this.unload()
+        throw error
+      }),
+    )
+  }
+
   /** Files and links at or below `paths`, as of the scan just made. */
   async countFiles(paths: readonly string[]): Promise<number> {
     return (await this.#load()).worker.calls.countFiles(paths)
@@ -101,6 +119,7 @@ export class Tracker {
   async unload(): Promise<void> {
     const worker = this.#loaded?.worker
     this.#loaded = undefined
+    this.#isWarm = false
     await worker?.stop()
   }
 
@@ -119,6 +138,7 @@ export class Tracker {
     reread = [],
     mayBeMissing = false,
     isQuick = false,
+    isWarmUp = false,
     dropMissingRules,
   }: ScanOptions): Promise<ScanResult> {
     const { store, workers, settings, onProgress } = this.#context
@@ -141,6 +161,7 @@ export class Tracker {
       reread,
       mayBeMissing,
       isQuick,
+      isWarmUp,
       barrierFolder: alwaysWalk ? null : join(this.#context.barriersFolder, String(this.id)),
       damaged: [...store.content.damaged],
     })

@@ -44,6 +44,8 @@ export interface ScanRequest {
   readonly mayBeMissing: boolean
   /** The watcher's word is enough. Otherwise every path gets a stat. */
   readonly isQuick: boolean
+  /** Nobody waits for it, and more scans will follow. */
+  readonly isWarmUp: boolean
   /** Outside the workspace, for the watcher's own files. Null turns the watcher off. */
   readonly barrierFolder: string | null
 }
@@ -202,7 +204,7 @@ export class Walk {
     const verdict =
       (known?.wasFolder === isFolder ? known.verdict : undefined) ?? this.#coverage.judge(rules, path, isFolder)
     if (verdict === 'git-ignored') this.#guide.noteIndexed(path)
-    if (stats.nlink > 1 && !isFolder) this.#guide.noteHardLinks(path)
+    if (!isFolder) this.#guide.noteFile(path, stats)
     let state: PathState | undefined
     let stamp: Stamp | null = null
     if (verdict === 'internal' || verdict === 'excluded') state = unknown(verdict)

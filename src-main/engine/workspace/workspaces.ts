@@ -7,6 +7,8 @@ import { inheritForgotten } from '../store/forgotten.ts'
 import { isInternalName } from './exclusions.ts'
 import { Tracker, type TrackerContext } from './tracker.ts'
 
+const RECENT_MS = 60 * 60_000
+
 interface Row {
   readonly id: number
   readonly path: string
@@ -83,6 +85,12 @@ export class Workspaces {
     return (await this.list(id))[0] as Workspace
   }
 
+  /** Readies the workspace that the next turn is most likely to be in. */
+  async preloadLatest(): Promise<void> {
+    const [latest] = await this.list()
+    if (latest && Date.now() - (latest.lastSnapshotAt ?? 0) < RECENT_MS) await (await this.get(latest.id)).preload()
+  }
+
   /** Runs `work` when no capture or restore does, in any workspace. */
   alone<T>(work: () => Promise<T>): Promise<T> {
     return this.#context.queue.runAlone(work)
@@ -94,6 +102,8 @@ export class Workspaces {
   }
 
   async #select(column: 'id' | 'path', value: string): Promise<Tracker | undefined> {
+    const known = column === 'path' && [...this.#trackers.values()].find(({ root }) => root === value)
+    if (known) return known
     const row = await this.#context.store.db.get<Row>(`SELECT id, path FROM workspaces WHERE ${column} = ?`, [value])
     if (!row) return undefined
     const tracker = this.#trackers.get(row.id) ?? new Tracker(row.id, row.path, this.#context)
