@@ -10,7 +10,9 @@ import { copyTree, editorOf, listFiles, provideTree } from './trees.mjs'
 import { startTurnback } from './turnback.mjs'
 
 const TURNS = 200
-const IDLE_MS = 30_000
+/** The routine clean-up comes a minute after a snapshot, and V8 shrinks its heaps some time after that. */
+const SETTLE_MS = 100_000
+const IDLE_MS = 10_000
 /** A model takes longer than this to answer, and git reads again a file that is as new as its index. */
 const PAUSE_MS = 100
 
@@ -52,7 +54,7 @@ export async function measureAgainstGit(size, scratch) {
     printTimes(`Turn with 10 edits${suffix}`, await interleave(31, allThree, turn))
   }
   await measureTurns('')
-  Object.assign(others, await measureIdle(app))
+  if (size === '80k') await measureIdle(app, 'after the first capture', others)
   app.configure({ alwaysWalk: true })
   await measureTurns(', no watcher')
   app.configure({})
@@ -63,6 +65,8 @@ export async function measureAgainstGit(size, scratch) {
     app = await startTurnback(workspace, folders.turnback)
   }
   printTimes('First turn after a restart, 10 edits', await interleave(7, captures, restart))
+  await app.capture()
+  if (size === '80k') await measureIdle(app, 'after a restart', others)
 
   await interleave(TURNS - turns, captures, turn)
   printSizes(`Store after ${TURNS} turns`, app.size(), git.size())
@@ -78,11 +82,12 @@ export async function measureAgainstGit(size, scratch) {
   for (const [name, figure] of Object.entries(others)) printRow(name, figure, '', '', '')
 }
 
-async function measureIdle(app) {
-  await sleep(IDLE_MS)
+async function measureIdle(app, when, figures) {
+  await sleep(SETTLE_MS)
   const before = app.cpuMs()
   await sleep(IDLE_MS)
-  return { 'Memory when idle': megabytes(app.memory()), 'CPU in 30 idle seconds': ms(app.cpuMs() - before) }
+  figures[`Memory when idle, ${when}`] = megabytes(app.memory())
+  figures[`CPU in 10 idle seconds, ${when}`] = ms(app.cpuMs() - before)
 }
 
 /** Each side meets edits that it has not seen, and so must save them before it writes. */

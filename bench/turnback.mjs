@@ -2,7 +2,9 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
+import { request } from 'node:http'
 import { join } from 'node:path'
+import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bytesOnDisk } from './trees.mjs'
 
@@ -26,9 +28,8 @@ export async function startTurnback(workspace, dataFolder) {
 
   async function call(route, input) {
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
-    const reply = await (
-      await fetch(`${url}/v1/${route}`, { method: 'POST', headers, body: JSON.stringify(input) })
-    ).json()
+    const sent = request(`${url}/v1/${route}`, { method: 'POST', headers, agent: false }).end(JSON.stringify(input))
+    const reply = await json((await once(sent, 'response'))[0])
     if (!reply.ok) throw new Error(`${route}: ${reply.refusal.message}`)
     return reply.value
   }

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { projectWith, refusal } from './testing/project.ts'
 
 const packBytes = ({ dataFolder }) => {
@@ -114,4 +114,29 @@ it('lists changes as a person reads them', async () => {
     'renamed new/m',
     'unprotected node_modules',
   ])
+})
+
+describe('warming up', () => {
+  it('stores the files ahead of the first turn, with progress and without a snapshot', async () => {
+    const project = await projectWith('for n in $(seq 900); do echo $n > f$n; done; sleep 0.06')
+    const progress = () => project.events.filter(({ type }) => type === 'progress')
+    await project.call('workspaces/warm-up', { workspace: project.root })
+    await expect.poll(() => progress().at(-1), { timeout: 20_000 }).toMatchObject({ done: 900, total: 900 })
+    expect(await project.log()).toEqual([])
+
+    const reports = progress().length
+    project.write({ f1: 'edited since' })
+    const { before } = await project.startTurn('a', 1)
+    expect(progress()).toHaveLength(reports)
+    project.sh('rm f1 f2')
+    await project.restore(before)
+    expect([project.read('f1'), project.read('f2')]).toEqual(['edited since', '2\n'])
+  })
+
+  it('stores nothing where turns get no snapshot', async () => {
+    const project = await projectWith('mkfifo pipe', { captureOnTurnStart: false })
+    await project.call('workspaces/warm-up', { workspace: project.root })
+    await project.restart()
+    expect((await project.call('workspaces/status', { workspace: project.root })).unprotected).toEqual([])
+  })
 })

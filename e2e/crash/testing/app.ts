@@ -47,6 +47,7 @@ export async function serve({ dataFolder, dshHome }: Place, env = {}) {
 
   return {
     call,
+    pid: child.pid,
     /** Holds the command stream as a paired DSH does, until the app ends. */
     async attachDsh() {
       const pairingFile = join(dshHome, 'turnback/pairing.json')

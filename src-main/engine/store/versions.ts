@@ -18,58 +18,54 @@ async function selectStates(
   return new Map(rows.map((row) => [row[0], stateOfRow(row)]))
 }
 
-/** The newest version of every path, as JSON text that only the scanner parses. */
-export async function latestRowsJson(reader: Reader, workspace: number): Promise<string> {
-  const row = await reader.get<{ json: string }>(
-    `SELECT json_group_array(${VERSION_ROW}) AS json FROM versions WHERE workspace = ? AND +until IS NULL`,
-    [workspace],
-  )
-  return row?.json ?? '[]'
+/** Rows cross between SQLite and the workers this many at a time. One large buffer would leave the allocator holding more. */
+export const ROWS_PER_SLICE = 2000
+
+/** The newest version of every path, as JSON arrays that only the scanner parses. */
+export async function* latestRows(reader: Reader, workspace: number): AsyncGenerator<string> {
+  for (let after = ''; ;) {
+    const slice = await reader.get<{ json: string; last: string | null }>(
+      `SELECT json_group_array(${VERSION_ROW}) AS json, max(path) AS last FROM (SELECT * FROM versions
+       WHERE workspace = ? AND path > ? AND +until IS NULL ORDER BY path LIMIT ${ROWS_PER_SLICE})`,
+      [workspace, after],
+    )
+    if (!slice?.last) return
+    yield slice.json
+    after = slice.last
+  }
 }
 
-/** What a scan found different. Each member is a list of JSON arrays, cut so that none is large. */
-export interface VersionChanges {
-  /** Paths whose newest version ends. */
-  readonly closed: readonly string[]
-  /** `VersionRow`s that begin. */
-  readonly opened: readonly string[]
-  /** `VersionRow`s whose content is the same under a new stamp. */
-  readonly restamped: readonly string[]
+/** Part of what a scan found different. All that is `closed` comes first. */
+export interface VersionSlice {
+  /**
+   * `closed`: paths whose newest version ends. `opened`: `VersionRow`s that begin.
+   * `restamped`: `VersionRow`s whose content is the same under a new stamp.
+   */
+  readonly change: 'closed' | 'opened' | 'restamped'
+  /** A JSON array. */
+  readonly rows: string
 }
 
 const NEWEST_OF = (path: string): string =>
   `(SELECT max(since) FROM versions AS newest WHERE newest.workspace = $workspace AND newest.path = ${path})`
 
-export async function writeVersions(
-  transaction: Transaction,
-  workspace: number,
-  seq: number,
-  changes: VersionChanges,
-): Promise<void> {
-  for (const $rows of changes.closed) {
-    await transaction.run(
-      `UPDATE versions SET until = $seq, ctime = NULL, inode = NULL WHERE (workspace, path, since) IN
-       (SELECT $workspace, item.value, ${NEWEST_OF('item.value')} FROM json_each($rows) AS item)`,
-      { $workspace: workspace, $seq: seq, $rows },
-    )
-  }
-  for (const $rows of changes.opened) {
-    await transaction.run(
-      `INSERT INTO versions SELECT $workspace, value ->> 0, $seq, NULL, value ->> 1, value ->> 2, value ->> 3,
-       unhex(value ->> 4), value ->> 5, value ->> 6, value ->> 7, value ->> 8 FROM json_each($rows)`,
-      { $workspace: workspace, $seq: seq, $rows },
-    )
-  }
-  for (const $rows of changes.restamped) {
-    await transaction.run(
-      `INSERT INTO versions (workspace, path, since, kind, mtime, ctime, inode)
-       SELECT $workspace, item.value ->> 0, ${NEWEST_OF('item.value ->> 0')}, 'file', item.value ->> 6, item.value ->> 7, item.value ->> 8
-       FROM json_each($rows) AS item WHERE true
-       ON CONFLICT DO UPDATE SET mtime = excluded.mtime, ctime = excluded.ctime, inode = excluded.inode`,
-      { $workspace: workspace, $rows },
-    )
-  }
+const WRITES: Readonly<Record<VersionSlice['change'], string>> = {
+  closed: `UPDATE versions SET until = $seq, ctime = NULL, inode = NULL WHERE (workspace, path, since) IN
+    (SELECT $workspace, item.value, ${NEWEST_OF('item.value')} FROM json_each($rows) AS item)`,
+  opened: `INSERT INTO versions SELECT $workspace, value ->> 0, $seq, NULL, value ->> 1, value ->> 2, value ->> 3,
+    unhex(value ->> 4), value ->> 5, value ->> 6, value ->> 7, value ->> 8 FROM json_each($rows)`,
+  restamped: `INSERT INTO versions (workspace, path, since, kind, mtime, ctime, inode)
+    SELECT $workspace, item.value ->> 0, ${NEWEST_OF('item.value ->> 0')}, 'file', item.value ->> 6, item.value ->> 7, item.value ->> 8
+    FROM json_each($rows) AS item WHERE true
+    ON CONFLICT DO UPDATE SET mtime = excluded.mtime, ctime = excluded.ctime, inode = excluded.inode`,
 }
+
+export const writeVersions = (
+  transaction: Transaction,
+  $workspace: number,
+  $seq: number,
+  { change, rows: $rows }: VersionSlice,
+): Promise<void> => transaction.run(WRITES[change], { $workspace, $rows, ...(change !== 'restamped' && { $seq }) })
 
 /** The recorded states of `paths` at a scan. A path with no record is left out. */
 export function statesAt(reader: Reader, workspace: number, seq: number, paths: Iterable<string>): Promise<States> {

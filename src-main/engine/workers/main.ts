@@ -4,39 +4,53 @@ import { createBirpc } from 'birpc'
 import { Refused, type Reply } from '../../contract/refusal.ts'
 import type { Frame } from '../store/frame.ts'
 import type { ChunkList } from '../store/frame-builder.ts'
+import type { VersionRow } from '../store/version-row.ts'
 import { type ScanOutcome, type ScanRequest, Scanner } from '../workspace/scanner.ts'
 import { joinRound, type StatRound } from '../workspace/stat-table.ts'
+import { type Readers, readInBatches } from './batches.ts'
 import { readFiles, type ReadJob, type ReadResult } from './read-files.ts'
 
-/** What a worker may ask of the main thread. `intake` names a capture. */
+/** What a worker may ask of the main thread. `job` names the scan that it is for. */
 export interface HostCalls {
-  claim(intake: number, hashes: readonly string[]): Promise<string[]>
-  add(intake: number, frames: readonly Frame[], lists: readonly ChunkList[]): Promise<void>
+  claim(job: number, hashes: readonly string[]): Promise<string[]>
+  add(job: number, frames: readonly Frame[], lists: readonly ChunkList[]): Promise<void>
+  report(job: number, done: number, total: number): Promise<void>
+  readInPool(job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]>
   shareRound(round: StatRound): Promise<void>
 }
 
-let scanner: Scanner
+let workspace: { root: string; scanner: Scanner }
+
+const readHere = (job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> =>
+  readFiles(root, batch, {
+    claim: (hashes) => host.claim(job, hashes),
+    add: (frames, lists) => host.add(job, frames, lists),
+  })
 
 const calls = {
-  load(root: string, rowsJson: string): void {
-    scanner = new Scanner(root, rowsJson, (round) => void host.shareRound(round))
+  open(root: string): void {
+    workspace = { root, scanner: new Scanner(root, (round) => void host.shareRound(round)) }
   },
-  async walk(request: ScanRequest): Promise<Reply<ReadJob[]>> {
+  load: (rowsJson: string): void => workspace.scanner.tree.load(JSON.parse(rowsJson) as VersionRow[]),
+  async scan(job: number, request: ScanRequest): Promise<Reply<ScanOutcome>> {
+    const { root, scanner } = workspace
+    const readers: Readers = {
+      here: (batch) => readHere(job, root, batch),
+      inPool: (batch) => host.readInPool(job, root, batch),
+      onProgress: (done, total) => void host.report(job, done, total),
+    }
     try {
-      return { ok: true, value: await scanner.walk(request) }
+      return { ok: true, value: await scanner.scan(request, (jobs, onRead) => readInBatches(jobs, onRead, readers)) }
     } catch (error) {
       if (error instanceof Refused) return { ok: false, refusal: error.refusal }
       throw error
     }
   },
-  finish: (results: readonly ReadResult[]): ScanOutcome => scanner.finish(results),
+  takeChanges: (): ScanOutcome['changes'] => workspace.scanner.tree.takeChanges(),
+  countFiles: (paths: readonly string[]): number =>
+    paths.reduce((count, path) => count + workspace.scanner.tree.countFiles(path), 0),
   joinRound,
-  countFiles: (paths: readonly string[]): number => scanner.countFiles(paths),
-  readFiles: (intake: number, root: string, jobs: readonly ReadJob[]): Promise<ReadResult[]> =>
-    readFiles(root, jobs, {
-      claim: (hashes) => host.claim(intake, hashes),
-      add: (frames, lists) => host.add(intake, frames, lists),
-    }),
+  readFiles: readHere,
 }
 
 export type WorkerCalls = typeof calls

@@ -1,18 +1,14 @@
-import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import { type BirpcReturn, createBirpc } from 'birpc'
-import pLimit from 'p-limit'
 import type { Intake } from '../store/intake.ts'
 import type { StatRound } from '../workspace/stat-table.ts'
+import { POOL_SIZE } from './batches.ts'
 import type { HostCalls, WorkerCalls } from './main.ts'
 import type { ReadJob, ReadResult } from './read-files.ts'
 
-const POOL_SIZE = Math.min(Math.max(availableParallelism(), 2), 4)
 const POOL_IDLE_MS = 3000
 /** Where there is no watcher, every step of a turn needs the pool. */
 const POOL_IDLE_AFTER_STATS_MS = 120_000
-const BATCH_FILES = 400
-const BATCH_BYTES = 4 * 1024 * 1024
 
 export class EngineWorker {
   readonly calls: BirpcReturn<WorkerCalls, HostCalls>
@@ -42,19 +38,17 @@ export class EngineWorker {
   }
 }
 
-export interface ReadOptions {
-  readonly root: string
+/** The main thread's side of one scan. */
+export interface Job {
   readonly intake: Intake
-  /** Already running, so it takes a job too small to be worth starting the pool. */
-  readonly nearby: EngineWorker
-  readonly onProgress: (done: number) => void
+  readonly onProgress: (done: number, total: number) => void
 }
 
 /** Starts engine workers, and shares a pool of them for bulk reading. */
 export class Workers {
   readonly #url: URL
-  readonly #intakes = new Map<number, Intake>()
-  #lastIntake = 0
+  readonly #jobs = new Map<number, Job>()
+  #lastJob = 0
   #pool: EngineWorker[] = []
   #idleTimer: NodeJS.Timeout | undefined
 
@@ -63,48 +57,43 @@ export class Workers {
   }
 
   start(): EngineWorker {
-    const intakeOf = (id: number): Intake => this.#intakes.get(id) as Intake
+    const jobOf = (id: number): Job => this.#jobs.get(id) as Job
     return new EngineWorker(this.#url, {
-      claim: (id, hashes) => intakeOf(id).claim(hashes),
-      add: (id, frames, lists) => intakeOf(id).add(frames, lists),
+      claim: (id, hashes) => jobOf(id).intake.claim(hashes),
+      add: (id, frames, lists) => jobOf(id).intake.add(frames, lists),
+      report: async (id, done, total) => jobOf(id).onProgress(done, total),
+      readInPool: (id, root, batch) => this.#readInPool(id, root, batch),
       shareRound: async (round) => this.#shareRound(round),
     })
   }
 
-  async read(jobs: readonly ReadJob[], { root, intake, nearby, onProgress }: ReadOptions): Promise<ReadResult[]> {
-    const id = ++this.#lastIntake
-    const batches = batchesOf(jobs)
-    // Two batches for each worker: one runs while the other waits for the store. Other captures get in between.
-    const limit = pLimit(2 * POOL_SIZE)
-    let done = 0
-    let failure: unknown
-    const readBatch = async (batch: ReadJob[]): Promise<ReadResult[]> => {
-      if (failure) return []
-      const worker = batches.length === 1 ? nearby : this.#leastBusy()
-      worker.load++
-      try {
-        const results = await worker.calls.readFiles(id, root, batch)
-        if (batches.length > 1) onProgress((done += batch.length))
-        return results
-      } catch (error) {
-        failure ??= intake.failure ?? error
-        return []
-      } finally {
-        worker.load--
-      }
+  /** While `work` runs, workers may call on `job` by the id that it is given. */
+  async during<T>(job: Job, work: (id: number) => Promise<T>): Promise<T> {
+    const id = ++this.#lastJob
+    this.#jobs.set(id, job)
+    try {
+      return await work(id)
+    } catch (error) {
+      throw job.intake.failure ?? error
+    } finally {
+      this.#jobs.delete(id)
     }
-
-    this.#intakes.set(id, intake)
-    const results = await limit.map(batches, readBatch)
-    this.#intakes.delete(id)
-    if (batches.length > 1) this.#keepPoolFor(POOL_IDLE_MS)
-    if (failure) throw failure
-    return results.flat()
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#idleTimer)
     await Promise.all(this.#pool.splice(0).map((worker) => worker.stop()))
+  }
+
+  async #readInPool(job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> {
+    const worker = this.#leastBusy()
+    worker.load++
+    try {
+      return await worker.calls.readFiles(job, root, batch)
+    } finally {
+      worker.load--
+      this.#keepPoolFor(POOL_IDLE_MS)
+    }
   }
 
   /** The round needs no answer, and is complete without any of them. */
@@ -117,7 +106,8 @@ export class Workers {
 
   #keepPoolFor(ms: number): void {
     clearTimeout(this.#idleTimer)
-    const closeIfIdle = (): void => (this.#intakes.size > 0 ? this.#keepPoolFor(POOL_IDLE_MS) : void this.close())
+    const closeIfIdle = (): void =>
+      this.#pool.some(({ load }) => load > 0) ? this.#keepPoolFor(POOL_IDLE_MS) : void this.close()
     this.#idleTimer = setTimeout(closeIfIdle, ms).unref()
   }
 
@@ -129,19 +119,4 @@ export class Workers {
     this.#pool.push(started)
     return started
   }
-}
-
-function batchesOf(jobs: readonly ReadJob[]): ReadJob[][] {
-  const batches: ReadJob[][] = []
-  let batch: ReadJob[] = []
-  let bytes = Infinity
-  for (const job of jobs) {
-    if (bytes >= BATCH_BYTES || batch.length >= BATCH_FILES) {
-      batches.push((batch = []))
-      bytes = 0
-    }
-    batch.push(job)
-    bytes += job.size
-  }
-  return batches
 }

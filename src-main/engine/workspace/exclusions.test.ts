@@ -5,8 +5,8 @@ import { matcherOf, nameFilterOf } from './exclusions.ts'
 const textOf = (units, maxLength) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength })
 
 it('lets through every name that a pattern matches', () => {
-  const pattern = textOf([...'aab.**?/![]\\ #+(-', '**/', '[a-b]', '中'], 5)
-  const path = fc.array(textOf([...'aaab.*![] #+(\\中'], 3), { minLength: 1, maxLength: 2 })
+  const pattern = textOf([...'aab.**?/![]\\ #+(-'.split(''), '**/', '[a-b]', '中'], 5)
+  const path = fc.array(textOf('aaab.*![] #+(\\中'.split(''), 3), { minLength: 1, maxLength: 2 })
   let matched = 0
   const property = fc.property(pattern, path, fc.constantFrom('', '/'), (text, names, end) => {
     const matcher = matcherOf(text)

@@ -2,7 +2,7 @@ import { isPresent, type PathState } from '../../contract/files.ts'
 import { childOf, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Stamp } from '../disk/stamp.ts'
 import { stampOfRow, stateOfRow, toRow, type VersionRow } from '../store/version-row.ts'
-import type { VersionChanges } from '../store/versions.ts'
+import { ROWS_PER_SLICE, type VersionSlice } from '../store/versions.ts'
 import { sameContent, sameState } from './states.ts'
 
 export interface Known {
@@ -27,15 +27,6 @@ export interface KnownFolder {
 /** Stands for the folder of all paths outside the workspace. */
 export const OUTSIDE = '/'
 
-const ROWS_PER_STATEMENT = 5000
-
-function inSlices(rows: readonly unknown[]): string[] {
-  const count = Math.ceil(rows.length / ROWS_PER_STATEMENT)
-  return Array.from({ length: count }, (_, index) =>
-    JSON.stringify(rows.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT)),
-  )
-}
-
 export const pathIn = (folder: KnownFolder, name: string): string =>
   folder.path === OUTSIDE ? name : childOf(folder.path, name)
 
@@ -44,11 +35,11 @@ export class KnownTree {
   readonly #folders = new Map<string, KnownFolder>()
   // By path, since one scan may come to a path twice.
   readonly #closed = new Set<string>()
-  readonly #opened = new Map<string, VersionRow>()
-  readonly #restamped = new Map<string, VersionRow>()
+  readonly #opened = new Map<string, Known>()
+  readonly #restamped = new Map<string, Known>()
   #filesChanged = false
 
-  constructor(rows: readonly VersionRow[]) {
+  load(rows: readonly VersionRow[]): void {
     for (const row of rows) {
       const [path] = row
       const known = { state: stateOfRow(row), stamp: stampOfRow(row), verdict: undefined, wasFolder: false }
@@ -72,16 +63,16 @@ export class KnownTree {
     if (!known) {
       const added = { state, stamp, verdict: undefined, wasFolder: false }
       folder.children.set(name, added)
-      this.#opened.set(path, toRow(path, state, stamp))
+      this.#opened.set(path, added)
       this.#filesChanged ||= isListedWhole && isShown(state)
       return added
     }
     if (!sameState(known.state, state)) {
       this.#close(path)
-      this.#opened.set(path, toRow(path, state, stamp))
+      this.#opened.set(path, known)
       this.#filesChanged ||= isFileChange(known.state, state)
       known.state = state
-    } else if (state.kind === 'file' && (stamp || known.stamp)) this.#restamped.set(path, toRow(path, state, stamp))
+    } else if (state.kind === 'file' && (stamp || known.stamp)) this.#restamped.set(path, known)
     known.stamp = stamp
     return known
   }
@@ -109,16 +100,29 @@ export class KnownTree {
     return count
   }
 
-  takeChanges(): { versions: VersionChanges; filesChanged: boolean } {
-    const versions = {
-      closed: inSlices([...this.#closed]),
-      opened: inSlices([...this.#opened.values()]),
-      restamped: inSlices([...this.#restamped.values()]),
-    }
+  /** What the changes that are not yet taken amount to. */
+  summary(): { versionsChanged: boolean; filesChanged: boolean } {
     const filesChanged = this.#filesChanged
-    for (const changes of [this.#closed, this.#opened, this.#restamped]) changes.clear()
     this.#filesChanged = false
-    return { versions, filesChanged }
+    return { versionsChanged: this.#closed.size + this.#opened.size > 0, filesChanged }
+  }
+
+  /** At most a slice's worth of rows in all. `isLast` once the index has been given everything. */
+  takeChanges(): { slices: VersionSlice[]; isLast: boolean } {
+    const slices: VersionSlice[] = []
+    let room = ROWS_PER_SLICE
+    const pending = { closed: this.#closed, opened: this.#opened, restamped: this.#restamped }
+    for (const change of ['closed', 'opened', 'restamped'] as const) {
+      const rows: unknown[] = []
+      for (const [path, known] of pending[change].entries()) {
+        if (rows.length === room) break
+        rows.push(typeof known === 'string' ? path : toRow(path, known.state, known.stamp))
+        pending[change].delete(path)
+      }
+      if (rows.length > 0) slices.push({ change, rows: JSON.stringify(rows) })
+      room -= rows.length
+    }
+    return { slices, isLast: room > 0 }
   }
 
   #close(path: string): void {

@@ -2,8 +2,6 @@ import type { PathState } from '../../contract/files.ts'
 import { Refused } from '../../contract/refusal.ts'
 import { locate, lstat } from '../disk/disk.ts'
 import type { Rules } from '../store/scans.ts'
-import type { VersionRow } from '../store/version-row.ts'
-import type { VersionChanges } from '../store/versions.ts'
 import type { ReadFile, ReadJob, ReadResult } from '../workers/read-files.ts'
 import { Coverage } from './coverage.ts'
 import { GitRepository } from './git-repository.ts'
@@ -17,33 +15,56 @@ import { type PendingRead, type ScanRequest, Walk } from './walk.ts'
 export type { ScanRequest }
 
 export interface ScanOutcome {
-  readonly versions: VersionChanges
+  /** The first of the changes. `takeChanges` gives the rest. */
+  readonly changes: ReturnType<KnownTree['takeChanges']>
+  readonly versionsChanged: boolean
   readonly filesChanged: boolean
   readonly rules: Rules
   readonly gitHead: string | null
   readonly crowded: readonly string[]
+  /** When the last byte was read. The scan says nothing of what happened after. */
+  readonly readAt: number
+  readonly hasRead: boolean
   /** What was read for each path in `reread`. */
   readonly reread: ReadonlyMap<string, ReadFile>
 }
 
-/** Lives in a workspace's worker. A scan is `walk`, then reading the files it returns, then `finish`. */
+/** Stores the content of files, and tells `onRead` of each. */
+export type ReadAll = <Job extends ReadJob>(
+  jobs: Job[],
+  onRead: (job: Job, result: ReadResult) => void,
+) => Promise<void>
+
+/** Lives in a workspace's worker. */
 export class Scanner {
+  readonly tree = new KnownTree()
   readonly #root: string
-  readonly #tree: KnownTree
   readonly #ruleFiles: RuleFiles
   readonly #guide: Guide
   readonly #repositories = new Map<string, GitRepository>()
-  #underWay:
-    (Pick<ScanOutcome, 'rules' | 'gitHead' | 'crowded'> & { reads: PendingRead[]; reread: Set<string> }) | undefined
 
-  constructor(root: string, rowsJson: string, askForHelp: (round: StatRound) => void) {
+  constructor(root: string, askForHelp: (round: StatRound) => void) {
     this.#root = root
-    this.#tree = new KnownTree(JSON.parse(rowsJson) as VersionRow[])
     this.#ruleFiles = new RuleFiles(root)
     this.#guide = new Guide(root, askForHelp)
   }
 
-  async walk(request: ScanRequest): Promise<ReadJob[]> {
+  async scan(request: ScanRequest, readAll: ReadAll): Promise<ScanOutcome> {
+    const { reads, ...found } = await this.#walk(request)
+    const wanted = new Set(request.reread)
+    const reread = new Map<string, ReadFile>()
+    const hasRead = reads.length > 0
+    await readAll(reads, (read, result) => {
+      this.#accept(read, result)
+      if (typeof result !== 'string' && wanted.has(read.path)) reread.set(read.path, result)
+    })
+    const readAt = Date.now()
+    return { ...found, reread, readAt, hasRead, ...this.tree.summary(), changes: this.tree.takeChanges() }
+  }
+
+  async #walk(
+    request: ScanRequest,
+  ): Promise<Pick<ScanOutcome, 'rules' | 'gitHead' | 'crowded'> & { reads: PendingRead[] }> {
     const stats = lstat(locate(this.#root, ''))
     if (!stats && !request.mayBeMissing) throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
     if (stats && !stats.isDirectory()) {
@@ -61,45 +82,25 @@ export class Scanner {
     await guide.prepare(request, stats, () => [...this.#repositories.values()].some((known) => known.hasIndexChanged()))
     // With these in the rules' key, a change to any of them brings every path back into view.
     const outermost = coverage.outermost(repository, top, request.maxFileBytes, request.damaged.length)
-    const run = (): Walk => new Walk(this.#root, this.#tree, coverage, guide, request).run(outermost, stats)
+    const run = (): Walk => new Walk(this.#root, this.tree, coverage, guide, request).run(outermost, stats)
     let walk = run()
     if (guide.needsFullWalk) {
       guide.widen()
       walk = run()
     }
     const { reads, crowded } = walk
-    this.#underWay = {
-      reads,
-      crowded,
-      reread: new Set(request.reread),
-      rules: coverage.exclusions.rules,
-      gitHead: repository?.head() ?? null,
-    }
-    return reads.map(({ path, size, limit, waitsForLock }) => ({ path, size, limit, waitsForLock }))
+    return { reads, crowded, rules: coverage.exclusions.rules, gitHead: repository?.head() ?? null }
   }
 
-  finish(results: readonly ReadResult[]): ScanOutcome {
-    if (!this.#underWay) throw new Error('no walk to finish')
-    const { reads, reread: wanted, ...found } = this.#underWay
-    this.#underWay = undefined
-    const reread = new Map<string, ReadFile>()
-    reads.forEach((read, index) => {
-      const result = results[index] as ReadResult
-      const { folder, name, isListedWhole, verdict } = read
-      if (result === 'gone' && isListedWhole) return this.#tree.remove(folder, name, true)
-      const stamp = typeof result === 'string' || result.racy ? null : result.stamp
-      if (!stamp) this.#guide.keepInView(read.path)
-      Object.assign(this.#tree.set(folder, name, stateOf(read, result), stamp, isListedWhole), {
-        verdict,
-        wasFolder: false,
-      })
-      if (typeof result !== 'string' && wanted.has(read.path)) reread.set(read.path, result)
+  #accept(read: PendingRead, result: ReadResult): void {
+    const { folder, name, isListedWhole, verdict } = read
+    if (result === 'gone' && isListedWhole) return this.tree.remove(folder, name, true)
+    const stamp = typeof result === 'string' || result.racy ? null : result.stamp
+    if (!stamp) this.#guide.keepInView(read.path)
+    Object.assign(this.tree.set(folder, name, stateOf(read, result), stamp, isListedWhole), {
+      verdict,
+      wasFolder: false,
     })
-    return { ...found, ...this.#tree.takeChanges(), reread }
-  }
-
-  countFiles(paths: readonly string[]): number {
-    return paths.reduce((count, path) => count + this.#tree.countFiles(path), 0)
   }
 
   #repositoryAt(top: string): GitRepository {

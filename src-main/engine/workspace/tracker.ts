@@ -8,7 +8,7 @@ import { watchedPaths } from '../store/pre-images.ts'
 import { nameWriteFault } from '../store/room.ts'
 import { findScan, insertScan, sameRules, type Scan } from '../store/scans.ts'
 import type { Store } from '../store/store.ts'
-import { latestRowsJson, writeVersions } from '../store/versions.ts'
+import { latestRows, writeVersions } from '../store/versions.ts'
 import type { EngineWorker, Workers } from '../workers/workers.ts'
 import { MAX_PATHS, PathLimitMemory } from './path-limit.ts'
 import type { ScanOutcome, ScanRequest } from './scanner.ts'
@@ -35,10 +35,7 @@ export interface ScanOptions extends Partial<
   readonly dropMissingRules?: boolean
 }
 
-export interface ScanResult extends Scan, Pick<ScanOutcome, 'crowded' | 'reread'> {
-  /** When the last byte was read. The scan says nothing of what happened after. */
-  readonly readAt: number
-}
+export type ScanResult = Scan & Pick<ScanOutcome, 'crowded' | 'reread' | 'readAt'>
 
 /** Keeps one workspace's line of scans up to date with its files. */
 export class Tracker {
@@ -128,7 +125,11 @@ export class Tracker {
     const { store, workers } = this.#context
     const loaded = (this.#loaded = { worker: workers.start(), latest: undefined as Scan | undefined })
     loaded.latest = await findScan(store.db, this.id)
-    await loaded.worker.calls.load(this.root, await latestRowsJson(store.db, this.id))
+    // The worker starts and parses while the next rows are read.
+    const { calls } = loaded.worker
+    const sent = [Promise.allSettled([calls.open(this.root)])]
+    for await (const rows of latestRows(store.db, this.id)) sent.push(Promise.allSettled([calls.load(rows)]))
+    for (const [outcome] of await Promise.all(sent)) if (outcome.status === 'rejected') throw outcome.reason
     return loaded
   }
 
@@ -146,7 +147,7 @@ export class Tracker {
     const { worker, latest } = loaded
     const { excludes, excludeExtensions, maxFileBytes, alwaysWalk } = settings(this.root)
     const [watched, forgotten] = await Promise.all([watchedPaths(store.db, this.id), forgottenPaths(store.db, this.id)])
-    const walked = await worker.calls.walk({
+    const request: ScanRequest = {
       rules: {
         ignoreFiles: dropMissingRules ? {} : (latest?.rules.ignoreFiles ?? {}),
         excludes,
@@ -164,36 +165,27 @@ export class Tracker {
       isWarmUp,
       barrierFolder: alwaysWalk ? null : join(this.#context.barriersFolder, String(this.id)),
       damaged: [...store.content.damaged],
-    })
-    if (!walked.ok) throw new Refused(walked.refusal.code, walked.refusal.message, walked.refusal.paths)
-
-    const jobs = walked.value
+    }
     const intake = new Intake(store)
-    const progress = (done: number): void => onProgress(this.id, done, jobs.length)
-    const results = await workers
-      .read(jobs, { root: this.root, intake, nearby: worker, onProgress: progress })
-      .catch((error) => {
-        progress(jobs.length)
-        throw error
-      })
-    const readAt = Date.now()
-    const { versions, filesChanged, rules, gitHead, ...found } = await worker.calls.finish(results)
+    const job = { intake, onProgress: (done: number, total: number): void => onProgress(this.id, done, total) }
+    const reply = await workers.during(job, (id) => worker.calls.scan(id, request))
+    if (!reply.ok) throw new Refused(reply.refusal.code, reply.refusal.message, reply.refusal.paths)
+    const { changes, versionsChanged, filesChanged, hasRead, rules, gitHead, ...found } = reply.value
 
-    const isSame =
-      latest &&
-      versions.opened.length + versions.closed.length === 0 &&
-      gitHead === latest.gitHead &&
-      sameRules(rules, latest.rules)
+    const isSame = latest && !versionsChanged && gitHead === latest.gitHead && sameRules(rules, latest.rules)
     const scan = isSame
       ? latest
       : { seq: (latest?.seq ?? 0) + 1, revision: (latest?.revision ?? 0) + Number(filesChanged), rules, gitHead }
-    if (!isSame || jobs.length > 0) {
+    if (!isSame || hasRead || changes.slices.length > 0) {
       await intake.finish(async (transaction) => {
-        await writeVersions(transaction, this.id, scan.seq, versions)
+        for (let part = changes; ; part = await worker.calls.takeChanges()) {
+          for (const slice of part.slices) await writeVersions(transaction, this.id, scan.seq, slice)
+          if (part.isLast) break
+        }
         if (!isSame) await insertScan(transaction, this.id, scan)
       })
     }
     loaded.latest = scan
-    return { ...scan, ...found, readAt }
+    return { ...scan, ...found }
   }
 }

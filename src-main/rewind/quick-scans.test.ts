@@ -3,21 +3,24 @@ import { describe, expect, it } from 'vitest'
 import { COMMIT, type Project, projectWith } from './testing/project.ts'
 import { anyEdits, applyEdits } from './testing/random-edits.ts'
 
-/** The watcher starts at the second snapshot, and by the third no file is new enough to be read again anyway. */
-async function watched(script: string) {
-  const project = await projectWith(`${script}; sleep 0.06`)
-  for (let count = 0; count < 3; count++) await project.snap()
-  return project
-}
-
 /** A preview walks every path, so it finds whatever the snapshot just taken has missed. */
 async function expectNothingMissed(project: Project) {
   const plan = await project.plan(await project.snap())
   expect(plan.items).toEqual([])
-  return plan
+  await project.snap()
 }
 
-describe('a snapshot guided by the watcher', () => {
+describe.each([
+  ['the watcher', { alwaysWalk: false }],
+  ['the table of stats', { alwaysWalk: true }],
+])('a snapshot guided by %s', (_source, settings) => {
+  /** Either starts at the second snapshot, and by the third no file is new enough to be read again anyway. */
+  async function watched(script: string) {
+    const project = await projectWith(`${script}; sleep 0.06`, settings)
+    for (let count = 0; count < 3; count++) await project.snap()
+    return project
+  }
+
   it.each([
     ['writes in folders made a moment ago', 'true', ['mkdir -p a/b/c; echo 1 > a/b/c/f', 'echo 2 > a/b/c/f']],
     [
@@ -41,6 +44,9 @@ describe('a snapshot guided by the watcher', () => {
       'echo 1 > f',
       ['d=$PWD; cd ..; rm -r "$d"; mkdir "$d"; echo 2 > "$d/f"', 'echo 3 > f'],
     ],
+    ['a change of mode alone', 'mkdir a; echo 1 > a/f', ['chmod +x a/f', 'chmod 700 a']],
+    ['an edit that keeps size and time', 'echo 1 > f; touch -d 2020-01-01 f', ['echo 2 > f; touch -d 2020-01-01 f']],
+    ['a name that is not UTF-8', `echo 1 > $'\\xff'`, [`echo 2 > $'\\xff'`]],
     ['a write through a hard link outside', 'echo 1 > f; ln f ../outside/f', ['echo 2 > ../outside/f']],
     ['a write through a new hard link inside', 'mkdir a b; echo 1 > a/f', ['ln a/f b/f; echo 2 > b/f']],
     [
