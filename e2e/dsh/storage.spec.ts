@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
 import { createProject } from '../browser/testing/project.ts'
 import { expect, test } from './testing/fixture.ts'
 
@@ -18,4 +20,12 @@ test('only the session that DSH no longer has is offered, and removed', async ({
   await dialog.getByRole('button', { name: 'Remove for good' }).click()
   await expect(dialog).toContainText('Removed 1 snapshot')
   expect(await app.turns()).toMatchObject([{ prompt: 'Say hello', gap: null }])
+})
+
+test('the folder is read when its session opens, before any prompt', async ({ app, chat, machine }) => {
+  execFileSync('mkfifo', [join(machine.project, 'pipe')])
+  await app.pair()
+  await chat.start()
+  const status = () => app.call('workspaces/status', { workspace: machine.project }).catch(() => undefined)
+  await expect.poll(status).toMatchObject({ snapshots: 0, unprotected: [{ path: 'pipe', reason: 'special' }] })
 })

@@ -69,6 +69,7 @@ function attach(ctx: ExtensibleContext): void {
   })
   dsh.beforeStep((step) => guard.beforeStep(step))
   dsh.beforeFileWrite((write) => guard.beforeFileWrite(write))
+  dsh.onSessionOpen((header) => sessions.warmUp(header))
   dsh.onSubagentEnd((session) => guard.subagentEnded(session))
   dsh.onSessionChange({
     turnEnded: (end) => guard.turnEnded(end),

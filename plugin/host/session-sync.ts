@@ -2,6 +2,7 @@ import type { Turn } from '../../src-main/contract/history.ts'
 import type { AppLink } from './app/link.ts'
 import type { Dsh } from './dsh/adapter.ts'
 import { isSubagent, turnsOf } from './dsh/session-log.ts'
+import type { SessionHeader } from './dsh/types.ts'
 import { problemOf } from './problem.ts'
 import { reportSession, reportTurn } from './reports.ts'
 import type { TurnNotes } from './turn-notes.ts'
@@ -50,11 +51,19 @@ export class SessionSync {
     return queue.last
   }
 
+  /** Has the app read the session's folder while the prompt is still being typed. The first turn reports any fault. */
+  warmUp(header: SessionHeader): void {
+    const { link } = this.#parts
+    if (link.state !== 'connected' || !header.cwd || isSubagent(header)) return
+    link.call('workspaces/warm-up', { workspace: header.cwd }, AbortSignal.timeout(SYNC_WAIT_MS)).catch(() => {})
+  }
+
   /** The app may have another store by now, so nothing counts as sent. */
   async afterConnect(): Promise<void> {
     this.#sent.clear()
-    const open = this.#parts.dsh.liveSessions().map(({ id }) => id)
-    await this.#syncEach(new Set([...open, ...this.#parts.notes.unsent()]))
+    const open = this.#parts.dsh.liveSessions()
+    for (const header of open) this.warmUp(header)
+    await this.#syncEach(new Set([...open.map(({ id }) => id), ...this.#parts.notes.unsent()]))
   }
 
   /** Covers the sessions of DSH processes that ended while the app was away, such as headless runs. */

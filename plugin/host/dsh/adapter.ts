@@ -139,6 +139,11 @@ export class Dsh {
     })
   }
 
+  /** When a session is made, or loaded to be shown. A throw here would undo that. */
+  onSessionOpen(listener: (header: SessionHeader) => void): void {
+    this.#ctx.on('session/created', (session) => void this.#contain(() => listener(session.header)))
+  }
+
   /** When a subagent, at any depth, ends a turn. `session` is the one at the top. */
   onSubagentEnd(listener: (session: string) => void): void {
     this.#ctx.on('session/event', (session, { type }) => {

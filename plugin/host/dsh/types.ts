@@ -122,5 +122,6 @@ export interface HostContext {
     options: { prepend: true },
   ): unknown
   on(event: 'agent/status', listener: (change: { agent: Agent; status: string }) => unknown): unknown
+  on(event: 'session/created', listener: (session: LiveSession) => unknown): unknown
   on(event: 'session/event', listener: (session: LiveSession, event: LogEvent) => unknown): unknown
 }
