@@ -18,8 +18,8 @@ export interface Workspace {
   readonly lastSnapshotAt: number | null
 }
 
-/** `turn` is "before this turn". `turn-end` and `restored` only bound a diff. */
-export type SnapshotKind = 'manual' | 'baseline' | 'turn' | 'turn-end' | 'rescue' | 'restored'
+/** `turn` is "before this turn". `step` lies between its tool calls. `turn-end` and `restored` only bound a diff. */
+export type SnapshotKind = 'manual' | 'baseline' | 'turn' | 'step' | 'turn-end' | 'rescue' | 'restored'
 
 export interface Snapshot {
   readonly id: string

@@ -3,14 +3,18 @@ import type { Change, ChangeTotals } from '../contract/files.ts'
 import { NOW, type Span } from '../contract/history.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Reader } from '../engine/store/database.ts'
-import { ownPreImages } from '../engine/store/pre-images.ts'
+import { laterPreImages, ownPreImages } from '../engine/store/pre-images.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import { changesOf, compare, type View } from '../engine/workspace/compare.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
 
 export async function viewOfSnapshot(reader: Reader, workspace: number, id: string): Promise<View> {
   const snapshot = await getSnapshot(reader, workspace, id)
-  return { seq: snapshot.seq, preImages: await ownPreImages(reader, snapshot) }
+  // Pre-images join the turn's snapshot, not a step's.
+  return {
+    seq: snapshot.seq,
+    preImages: await (snapshot.kind === 'step' ? laterPreImages : ownPreImages)(reader, snapshot),
+  }
 }
 
 /** Compares points of a workspace's history. */

@@ -159,17 +159,18 @@ export interface NewTurn extends TurnReport {
   readonly state: TurnState
   readonly instance: string | null
   readonly point: string | Gap
+  readonly steps?: boolean | undefined
 }
 
 /** A known turn keeps its snapshot. Its gap gives way only to a snapshot, which was read before the turn went on. */
 export function insertTurn(
   transaction: Transaction,
-  { session, turn, workspace, prompt, trigger, startedAt, state, instance, point }: NewTurn,
+  { session, turn, workspace, prompt, trigger, startedAt, state, instance, point, steps }: NewTurn,
 ): Promise<void> {
   const [before, gap] = typeof point === 'string' ? [point, undefined] : [null, point]
   return transaction.run(
-    `INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO UPDATE
-     SET snapshot_before = excluded.snapshot_before, instance = excluded.instance, gap = NULL, gap_detail = NULL
+    `INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?) ON CONFLICT DO UPDATE
+     SET snapshot_before = excluded.snapshot_before, steps = excluded.steps, instance = excluded.instance, gap = NULL, gap_detail = NULL
      WHERE snapshot_before IS NULL AND excluded.snapshot_before IS NOT NULL`,
     [
       session,
@@ -183,6 +184,7 @@ export function insertTurn(
       before,
       gap?.reason ?? null,
       gap?.detail ?? null,
+      before && steps ? 'all' : 'none',
     ],
   )
 }

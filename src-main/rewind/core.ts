@@ -5,6 +5,7 @@ import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
 import { Changes } from '../history/changes.ts'
 import { historyHandlers } from '../history/handlers.ts'
+import { stepHandlers } from '../history/step-recorder.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
 import { publicTurn, type StoredTurn } from '../history/turns.ts'
 import { Cleanup } from '../history/upkeep/cleanup.ts'
@@ -68,6 +69,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, changes, recorder, present),
     ...sessionHandlers(engine, recorder, present, onError),
+    ...stepHandlers(engine),
     ...promptHandlers(engine, dsh),
     ...storageHandlers(engine, dsh, plans, cleanup),
     'plans/restore': (input) => plans.restore(input),

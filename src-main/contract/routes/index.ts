@@ -7,6 +7,7 @@ import { oldLogRoutes } from './old-logs.ts'
 import { planRoutes } from './plans.ts'
 import { promptRoutes } from './prompts.ts'
 import { settingsRoutes } from './settings.ts'
+import { stepRoutes } from './steps.ts'
 import { storageRoutes } from './storage.ts'
 import { turnRoutes } from './turns.ts'
 
@@ -18,6 +19,7 @@ export const coreRoutes = {
   ...planRoutes,
   ...promptRoutes,
   ...turnRoutes,
+  ...stepRoutes,
 }
 
 /** Each is `POST /v1/<name>` with a JSON body, and answers with a `Reply`. */

@@ -59,11 +59,11 @@ export const turnRoutes = {
   ),
   /**
    * Answers once the snapshot is durable, or with the turn's gap. A turn that is already known keeps what it has.
-   * `note` is for the model, when a restore has changed files since its last turn.
+   * `note` is for the model, when a restore has changed files since its last turn. `steps` says that its tool calls will be reported.
    */
   'turns/start': returns<Turn & { note?: string }>()(
     'token',
-    turnReport.extend({ session: sessionReport, instance: id, deadline }),
+    turnReport.extend({ session: sessionReport, instance: id, deadline, steps: z.boolean().optional() }),
   ),
   /** Saves what is at `path` before a file tool changes it, for the session's newest turn. */
   'turns/pre-image': returns<null>()('token', z.object({ session: id, path: absolutePath, deadline })),

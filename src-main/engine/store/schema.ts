@@ -1,10 +1,7 @@
 /** "Tnbk": tells a Turnback index from any other SQLite file. */
 export const APPLICATION_ID = 0x546e626b
 
-/** Held in `PRAGMA user_version`. docs/store-format.md describes the format. */
-export const FORMAT_VERSION = 1
-
-export const SCHEMA = `
+const FORMAT_1 = `
 CREATE TABLE objects (
   hash BLOB PRIMARY KEY,
   size INTEGER NOT NULL,
@@ -136,3 +133,32 @@ CREATE TABLE restores (
 );
 CREATE INDEX restores_workspace ON restores (workspace);
 `
+
+const FORMAT_2 = `
+ALTER TABLE turns ADD COLUMN steps TEXT NOT NULL DEFAULT 'none';
+
+CREATE TABLE steps (
+  session TEXT NOT NULL,
+  turn INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  workspace INTEGER NOT NULL,
+  call TEXT NOT NULL,
+  tool TEXT NOT NULL,
+  command TEXT NOT NULL,
+  subagent TEXT,
+  writes INTEGER NOT NULL,
+  started_at INTEGER NOT NULL,
+  snapshot_before TEXT NOT NULL,
+  snapshot_after TEXT,
+  doubt TEXT,
+  PRIMARY KEY (session, turn, number),
+  UNIQUE (session, turn, call)
+);
+CREATE INDEX steps_workspace ON steps (workspace);
+`
+
+/** Each leads from the format before it, so a new store is made as an old one is upgraded. One that is released never changes. */
+export const MIGRATIONS = [FORMAT_1, FORMAT_2]
+
+/** Held in `PRAGMA user_version`. docs/store-format.md describes the format. */
+export const FORMAT_VERSION = MIGRATIONS.length

@@ -4,7 +4,7 @@ import { errorCode, fs, syncFolder } from '../disk/disk.ts'
 import { Content } from './content.ts'
 import { Connection, Database } from './database.ts'
 import { Packs } from './packs.ts'
-import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from './schema.ts'
+import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from './schema.ts'
 
 export interface Store {
   readonly folder: string
@@ -69,9 +69,10 @@ async function prepareIndex(writer: Connection, folder: string, existed: boolean
       `The store in ${folder} has format ${header.format} and this Turnback reads up to ${FORMAT_VERSION}, so update Turnback.`,
     )
   }
-  if (isNew) {
+  const missing = MIGRATIONS.slice(header?.format).join('')
+  if (missing) {
     await writer.script(
-      `BEGIN; ${SCHEMA} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`,
+      `BEGIN; ${missing} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`,
     )
   }
   // On macOS only fullfsync reaches the platter.

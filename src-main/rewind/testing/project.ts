@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -96,6 +97,13 @@ export async function createProject(settings: Partial<Settings> = {}, dsh = noDs
         ...more,
       }),
     endTurn: (id: string, turn: number) => call('turns/end', { session: id, turn, outcome: 'completed' }),
+    /** One tool call of a turn that was started with `steps: true`. */
+    async step(id: string, turn: number, script: string, { doubt, ...more } = {}) {
+      const place = { session: id, turn, call: randomUUID() }
+      await call('steps/start', { ...place, tool: 'bash', command: script, deadline: soon(), ...more })
+      project.sh(script)
+      await call('steps/end', { ...place, doubt })
+    },
     preImage: (id: string, path: string, deadline = soon()) => call('turns/pre-image', { session: id, path, deadline }),
     cleanUp: async () => call('cleanup/apply', { preview: (await call('cleanup/preview', {})).id }),
     async restart() {
