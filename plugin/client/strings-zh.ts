@@ -57,6 +57,7 @@ export const zh: Dictionary = {
   'mark.ignored': '被 git 忽略',
   'mark.pre-image': '最早保存的副本',
   'warning.git-head-moved': '创建快照后 Git 已切换到其他提交。文件会恢复，但仓库不会改变。',
+  'warning.others-work': '这会撤回不属于（或可能不属于）本会话的改动。',
   'warning.may-be-moved': '有未保存的内容已不存在。如果它只是被改名，请取消勾选它的新名字。',
   'warning.newly-excluded': '忽略规则使部分路径无法恢复。如需恢复，请从 .turnbackignore 或设置中去掉这些规则。',
   'warning.different-project': '此文件夹现在似乎是另一个项目，请先核对列表。',

@@ -59,6 +59,7 @@ export const en = {
   'mark.pre-image': 'earliest saved copy',
   'warning.git-head-moved':
     'Git has moved to another commit since this snapshot. The files go back, but the repository does not.',
+  'warning.others-work': 'This takes back changes that are not, or may not be, this session’s.',
   'warning.may-be-moved': 'Something that was not stored is gone. If it was only renamed, untick its new name.',
   'warning.newly-excluded':
     'Ignore rules keep some paths from being restored. Take the rules out of .turnbackignore or the settings to restore them.',

@@ -31,6 +31,8 @@ export function describeWarning(warning: PlanWarning): string {
       return 'Warning: this folder now seems to hold a different project.'
     case 'may-be-moved':
       return 'Warning: something that was not stored is gone. If it was only renamed, leave its new name out with --exclude.'
+    case 'others-work':
+      return "Warning: this takes back changes that are not, or may not be, this session's. Keep a path with --exclude."
     case 'newly-excluded':
       return 'Warning: ignore rules keep some paths of the snapshot from being restored; take the rules out of .turnbackignore or the settings to restore them.'
   }

@@ -1,3 +1,5 @@
+import type { Author } from './steps.ts'
+
 /** Why a snapshot does not know a path. */
 export type UnknownReason =
   /** Version-control data, the store, DSH's home or Turnback's own temporary file. */
@@ -71,6 +73,8 @@ export interface Change {
   readonly renamedFrom?: string
   readonly before: PathState
   readonly after: PathState
+  /** On the `changes` route: who made it, each once, the earliest first. */
+  readonly authors?: readonly Author[]
 }
 
 export interface LineCounts {

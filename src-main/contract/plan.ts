@@ -1,5 +1,7 @@
+import type { AuthorLabel } from './authors.ts'
 import type { PathState, PresentState, UnknownReason } from './files.ts'
 import { ancestorsOf, isOutside, isWithin } from './paths.ts'
+import type { Author } from './steps.ts'
 
 export interface PlanItem {
   readonly path: string
@@ -10,6 +12,10 @@ export interface PlanItem {
   readonly preImage?: true
   /** In a rewind's plan: it takes back work of the session that is rewound. */
   readonly bySession?: true
+  /** Who made the changes that it takes back. */
+  readonly authors?: readonly Author[]
+  /** The same, as the plan's `viewer` sees them. */
+  readonly labels?: readonly AuthorLabel[]
 }
 
 export interface SkippedPath {
@@ -51,6 +57,8 @@ export type PlanWarning =
   | { readonly kind: 'may-be-moved' }
   /** Rules added since the snapshot keep the restore from some of its paths. */
   | { readonly kind: 'newly-excluded' }
+  /** Some item takes back work that is not, or may not be, the viewer's: see `isOthersWork`. */
+  | { readonly kind: 'others-work' }
 
 export type RestoreKind = 'restore' | 'rewind' | 'undo'
 
@@ -63,6 +71,8 @@ export interface Plan {
   /** Null for an unprotected turn, of which only the conversation can be rewound. */
   readonly snapshot: string | null
   readonly turn: { readonly session: string; readonly turn: number; readonly prompt: string } | null
+  /** The session that the items' labels call "this" one. Left out where the folder has none. */
+  readonly viewer?: { readonly session: string; readonly title: string }
   /** Whether an attached DSH can branch the conversation. */
   readonly canBranch: boolean
   /** Whether an agent was at work in the folder at the preview. Writing files then needs `stopAgents`. */

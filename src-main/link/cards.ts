@@ -25,6 +25,7 @@ const WARNINGS: Readonly<Record<PlanWarning['kind'], string>> = {
   'git-head-moved': 'git has moved to another commit. The files go back, but the repository does not.',
   'different-project': 'this folder seems to hold a different project now. Check the list before you go on.',
   'may-be-moved': 'something that was not stored is gone. If it was only renamed, leave its new name out with --skip.',
+  'others-work': "this takes back changes that are not, or may not be, this session's. Keep a path with --skip.",
   'newly-excluded':
     'ignore rules keep some paths from being restored. Take the rules out of .turnbackignore or the settings to restore them.',
 }

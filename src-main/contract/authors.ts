@@ -1,0 +1,43 @@
+import type { Session } from './history.ts'
+import type { Author, TurnPlace } from './steps.ts'
+
+/** An author as one session sees it, in the order in which labels are shown. `subagent` is one of its own. */
+const LABELS = ['this-session', 'subagent', 'other-session', 'outside', 'turnback', 'uncertain'] as const
+
+export type AuthorLabel = (typeof LABELS)[number]
+
+/** Who ran the turns `[from, to)` of the conversation that is looking. */
+export type Viewer = readonly { readonly session: string; readonly from: number; readonly to: number }[]
+
+/** A branch's inherited turns are its own. With no session, every turn is another's. */
+export function viewerOf(sessions: readonly Pick<Session, 'id' | 'parent'>[], session: string | null): Viewer {
+  const viewer: Viewer[number][] = []
+  let to = Number.MAX_SAFE_INTEGER
+  for (let at = session; at !== null && !viewer.some((known) => known.session === at);) {
+    const parent = sessions.find(({ id }) => id === at)?.parent
+    viewer.push({ session: at, from: parent?.turn ?? 1, to })
+    to = Math.min(to, parent?.turn ?? 1)
+    at = parent?.session ?? null
+  }
+  return viewer
+}
+
+export const isOwnTurn = ({ session, turn }: TurnPlace, viewer: Viewer): boolean =>
+  viewer.some((own) => own.session === session && own.from <= turn && turn < own.to)
+
+export function labelOf(author: Author, viewer: Viewer): AuthorLabel {
+  if (author.kind === 'restore') return 'turnback'
+  if (author.kind === 'outside' || author.kind === 'uncertain') return author.kind
+  if (!isOwnTurn(author, viewer)) return 'other-session'
+  return author.kind === 'session' ? 'this-session' : 'subagent'
+}
+
+/** Each label once. */
+export function labelsOf(authors: readonly Author[], viewer: Viewer): AuthorLabel[] {
+  const found = new Set(authors.map((author) => labelOf(author, viewer)))
+  return LABELS.filter((label) => found.has(label))
+}
+
+/** Whether a plan's item takes back work that is, or may be, someone else's. A restore is nobody's work. */
+export const isOthersWork = ({ labels = [] }: { readonly labels?: readonly AuthorLabel[] }): boolean =>
+  labels.some((label) => label === 'other-session' || label === 'outside' || label === 'uncertain')
