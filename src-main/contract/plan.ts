@@ -1,5 +1,6 @@
 import type { AuthorLabel } from './authors.ts'
-import type { PathState, PresentState, UnknownReason } from './files.ts'
+import type { Conflict, Target } from './conflicts.ts'
+import type { PathState, UnknownReason } from './files.ts'
 import { ancestorsOf, isOutside, isWithin } from './paths.ts'
 import type { Author } from './steps.ts'
 
@@ -7,11 +8,19 @@ export interface PlanItem {
   readonly path: string
   readonly now: PathState
   /** What the path becomes. */
-  readonly target: PresentState | { readonly kind: 'absent' }
+  readonly target: Target
   /** The snapshot does not know this path; `target` is the earliest pre-image saved after it. */
   readonly preImage?: true
   /** In a rewind's plan: it takes back work of the session that is rewound. */
   readonly bySession?: true
+  /** What it becomes under `onlySession`, where that is not `target` because the work of others stays. See `targetOf`. */
+  readonly sessionTarget?: Target
+  /** Under `onlySession`, some of the session's work stays in it, since it cannot be parted from that of others. */
+  readonly entangled?: true
+  /** In a revert: it takes back a change that was made while this work ran, but may be someone's outside DSH. */
+  readonly uncertain?: true
+  /** In a revert: the other end of a rename. The two are applied together or not at all. */
+  readonly partner?: string
   /** Who made the changes that it takes back. */
   readonly authors?: readonly Author[]
   /** The same, as the plan's `viewer` sees them. */
@@ -24,8 +33,9 @@ export interface SkippedPath {
    * `unknown-then`: the snapshot does not know it. `uncovered-now`: it is not covered today.
    * `not-empty`: a newer folder holds something that stays. `ignore-file`: a restore never overwrites or deletes one.
    * `left-out`: the user did not tick it. `gone`: it is gone, and the snapshot did not store it.
+   * `shared`: it changed while another session was at work too, so a revert leaves that change.
    */
-  readonly reason: 'unknown-then' | 'uncovered-now' | 'not-empty' | 'ignore-file' | 'left-out' | 'gone'
+  readonly reason: 'unknown-then' | 'uncovered-now' | 'not-empty' | 'ignore-file' | 'left-out' | 'gone' | 'shared'
   readonly cause?: UnknownReason
 }
 
@@ -60,7 +70,7 @@ export type PlanWarning =
   /** Some item takes back work that is not, or may not be, the viewer's: see `isOthersWork`. */
   | { readonly kind: 'others-work' }
 
-export type RestoreKind = 'restore' | 'rewind' | 'undo'
+export type RestoreKind = 'restore' | 'rewind' | 'undo' | 'revert'
 
 export interface Plan {
   /** The confirmation: single-use, and valid until `expiresAt`. */
@@ -79,6 +89,8 @@ export interface Plan {
   readonly working: boolean
   /** Sorted by path. */
   readonly items: readonly PlanItem[]
+  /** Only a revert has any, settled ones included. An unsettled one has an item too, so that it can be left out. */
+  readonly conflicts: readonly Conflict[]
   /** Left alone by the rules. */
   readonly skipped: readonly SkippedPath[]
   /** Held by the snapshot, but impossible to write. They come back as `failed`. */
@@ -93,7 +105,7 @@ export interface Selection {
   readonly exclude?: readonly string[] | undefined
   /** Paths outside the workspace that the user ticked. */
   readonly outside?: readonly string[] | undefined
-  /** Only the items marked `bySession`. */
+  /** Only the items marked `bySession`, each to its `sessionTarget` if it has one. */
   readonly onlySession?: boolean | undefined
 }
 
@@ -132,22 +144,32 @@ export interface RestoreResult {
   readonly notCarried?: readonly string[]
 }
 
+export const targetOf = (item: PlanItem, { onlySession }: Selection): Target =>
+  (onlySession && item.sessionTarget) || item.target
+
 /** The items that a selection applies. The preview's live counts and the engine both use it, so they agree. */
 export function selectItems(items: readonly PlanItem[], selection: Selection): PlanItem[] {
   const excluded = new Set(selection.exclude)
   const ticked = new Set(selection.outside)
-  const isChosen = ({ path, bySession }: PlanItem): boolean =>
-    (bySession || !selection.onlySession) && !isWithin(path, excluded) && (!isOutside(path) || ticked.has(path))
+  const isTicked = (path: string): boolean => !isWithin(path, excluded) && (!isOutside(path) || ticked.has(path))
+  const isChosen = ({ path, bySession, partner = path }: PlanItem): boolean =>
+    (bySession || !selection.onlySession) && isTicked(path) && isTicked(partner)
   // Whatever stays on disk keeps the folders above it.
-  const kept = new Set(
-    items.flatMap((item) => (!isChosen(item) && item.now.kind !== 'absent' ? ancestorsOf(item.path) : [])),
-  )
-  return items.filter((item) => isChosen(item) && !(kept.has(item.path) && item.target.kind !== 'folder'))
+  const stays = (item: PlanItem): boolean => (isChosen(item) ? targetOf(item, selection) : item.now).kind !== 'absent'
+  const kept = new Set(items.flatMap((item) => (stays(item) ? ancestorsOf(item.path) : [])))
+  return items.filter((item) => isChosen(item) && !(kept.has(item.path) && targetOf(item, selection).kind !== 'folder'))
+}
+
+/** While there is one, applying the plan is refused with `conflicts`, and nothing is written. */
+export function unsettledConflicts(plan: Plan, selection: Selection): Conflict[] {
+  const open = plan.conflicts.filter(({ choice }) => choice === null)
+  const chosen = new Set(open.length > 0 ? selectItems(plan.items, selection).map(({ path }) => path) : [])
+  return open.filter(({ path }) => chosen.has(path))
 }
 
 export function countPlan(plan: Plan, selection: Selection): PlanCounts {
   const chosen = selectItems(plan.items, selection)
-  const removals = chosen.filter((item) => item.target.kind === 'absent')
+  const removals = chosen.filter((item) => targetOf(item, selection).kind === 'absent')
   const foldersRemoved = removals.filter((item) => item.now.kind === 'folder').length
   return {
     restored: chosen.length - removals.length,

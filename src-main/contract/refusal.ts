@@ -31,6 +31,7 @@ export type RefusalCode =
   | 'plan-expired'
   | 'plan-stale'
   | 'hunk-changed'
+  | 'conflicts'
   | 'agent-working'
   | 'dsh-not-attached'
   | 'branch-failed'

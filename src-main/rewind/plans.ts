@@ -194,6 +194,7 @@ export class Plans {
       canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
       working: await isAnyWorking(db, this.#dsh, tracker),
       items: await itemsOf(preview),
+      conflicts: [],
       skipped: preview?.skipped ?? [],
       refused: preview?.refused ?? [],
       unchanged: preview?.unchanged ?? 0,

@@ -39,6 +39,7 @@ export const useReasons = defineStrings<Reasons>(
       'not-empty': 'The folder holds something that stays',
       'ignore-file': 'Ignore files are never overwritten or deleted',
       'left-out': 'Left out by you',
+      shared: 'A change stays, since another session may have made it',
       gone: 'Gone, and it was not stored',
     },
     failed: {
@@ -83,6 +84,7 @@ export const useReasons = defineStrings<Reasons>(
       'not-empty': '文件夹中还有需要保留的内容',
       'ignore-file': '忽略文件不会被覆盖或删除',
       'left-out': '你没有勾选',
+      shared: '有一处改动可能来自其他会话，因此保留',
       gone: '已不存在，且未曾保存',
     },
     failed: {

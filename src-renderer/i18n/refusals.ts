@@ -30,6 +30,7 @@ const ZH: Record<RefusalCode, string> = {
   'plan-expired': '预览已过期，请重新预览。',
   'plan-stale': '预览之后文件又有改动，请重新预览。',
   'hunk-changed': '这些行之后又有改动，请与当前文件比较后再恢复。',
+  conflicts: '还有冲突未解决，未写入任何内容。请先解决冲突，或不勾选这些文件。',
   'snapshot-in-use': '该快照已固定或仍被需要，无法删除。',
   'agent-working': '智能体正在此文件夹中工作，请先停止它。',
   'dsh-not-attached': 'DSH 未连接，无法回退对话。',

@@ -33,7 +33,8 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
   // A recovery closes its record even when no file is left to change.
   const recovery = flow.request.kind === 'recover' ? t.recovery[flow.request.action] : undefined
   const confirm =
-    recovery?.confirm ?? { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo }[plan.kind]
+    recovery?.confirm ??
+    { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo, revert: t.revert }[plan.kind]
   const action = plan.kind === 'rewind' && scope === 'files' ? 'restore' : plan.kind
   const stopFirst = t.stopFirst[recovery ? 'recover' : prompt === undefined ? action : 'send']
 

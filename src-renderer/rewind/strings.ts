@@ -11,7 +11,7 @@ export const useStrings = defineStrings(
       undo: 'Puts the files back as they were just before that write.',
     },
     interrupted: (kind: RestoreKind, folder: string): string =>
-      `${{ restore: 'A restore', rewind: 'A rewind', undo: 'An undo' }[kind]} was interrupted in ${folder}`,
+      `${{ restore: 'A restore', rewind: 'A rewind', undo: 'An undo', revert: 'A revert' }[kind]} was interrupted in ${folder}`,
     interruptedHelp: (time: string, paths: number): string =>
       paths === 0
         ? `Started ${time}. It was to change no file.`
@@ -84,6 +84,7 @@ export const useStrings = defineStrings(
       send: 'Stop everything, rewind and send',
       restore: 'Stop everything and restore',
       undo: 'Stop everything and undo',
+      revert: 'Stop everything and revert',
       recover: 'Stop everything and continue',
     },
     editPrompt: 'Edit the prompt and send it into the branch',
@@ -117,6 +118,7 @@ export const useStrings = defineStrings(
     undoBar: 'Last write',
     pathsChanged: (count: number): string => `${plural(count, 'path')} changed`,
     undo: 'Undo',
+    revert: 'Revert',
     dismiss: 'Dismiss',
   },
   {
@@ -127,7 +129,8 @@ export const useStrings = defineStrings(
       hunk: '只恢复这几行，文件的其余部分保持不变。',
       undo: '将文件恢复到那次写入之前。',
     },
-    interrupted: (kind, folder) => `${folder} 中的一次${{ restore: '恢复', rewind: '回退', undo: '撤销' }[kind]}被中断`,
+    interrupted: (kind, folder) =>
+      `${folder} 中的一次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[kind]}被中断`,
     interruptedHelp: (time, paths) =>
       paths === 0
         ? `开始于 ${time}，不涉及任何文件。`
@@ -198,6 +201,7 @@ export const useStrings = defineStrings(
       send: '全部停止、回退并发送',
       restore: '全部停止并恢复',
       undo: '全部停止并撤销',
+      revert: '全部停止并撤回',
       recover: '全部停止并继续',
     },
     editPrompt: '编辑提示词并发送到新分支',
@@ -230,6 +234,7 @@ export const useStrings = defineStrings(
     undoBar: '最近一次写入',
     pathsChanged: (count) => `改动了 ${count} 个路径`,
     undo: '撤销',
+    revert: '撤回',
     dismiss: '不再显示',
   },
 )

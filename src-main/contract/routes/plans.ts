@@ -1,10 +1,15 @@
 import { z } from 'zod'
+import { CHOICES } from '../conflicts.ts'
 import { ENCODINGS } from '../diff.ts'
 import type { Plan, RestoreResult } from '../plan.ts'
 import { hash, workspace } from './history.ts'
 import { id, path, returns } from './route.ts'
 
 const range = z.object({ start: z.int().min(0), end: z.int().min(0) })
+
+const choice = z.enum(CHOICES)
+/** A choice for a conflict whose `id` is no longer the plan's is dropped, and that conflict is open again. */
+const settle = z.array(z.object({ path, id, choice: z.union([choice, z.array(choice).min(1)]) })).default([])
 
 export const planRoutes = {
   /** `paths` limits the plan to those files and folders. */
@@ -33,6 +38,19 @@ export const planRoutes = {
       afterBytes: range,
       encoding: z.enum(ENCODINGS).default('utf-8'),
     }),
+  ),
+  /**
+   * Takes back the changes between two snapshots, or a session's own: all of them, one turn's or one step's. Later work
+   * stays. To settle conflicts, ask again with `settle`, which gives a new plan. `both` is only for conflicts with hunks.
+   */
+  'plans/revert': returns<Plan>()(
+    'token',
+    z.union([
+      z.object({ workspace, from: id, to: id, settle }),
+      z
+        .object({ session: id, turn: z.int().positive().optional(), step: z.int().positive().optional(), settle })
+        .refine(({ turn, step }) => step === undefined || turn !== undefined, 'a step needs its turn'),
+    ]),
   ),
   /** Back to the rescue of `restore`, by default the workspace's newest write. */
   'plans/undo': returns<Plan>()('token', z.object({ workspace, restore: id.optional() })),
