@@ -1,5 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query'
-import { History } from 'lucide-react'
+import { FolderSearch, History } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Timeline, Workspace } from '../../src-main/contract/history.ts'
 import { useConnection } from '../api/connection.ts'
@@ -38,9 +38,7 @@ export function TimelinePane({ workspace, timeline, selected }: TimelinePaneProp
         <>
           {connected && <ErrorNotice banner error={timeline.error} />}
           {timeline.data.rows.length === 0 ? (
-            <EmptyState icon={History} title={t.empty}>
-              {t.emptyHelp}
-            </EmptyState>
+            <NoHistory workspace={workspace.id} />
           ) : (
             <RowList workspace={workspace.id} timeline={timeline.data} selected={selected} />
           )}
@@ -50,9 +48,31 @@ export function TimelinePane({ workspace, timeline, selected }: TimelinePaneProp
       ) : (
         <LoadingState />
       )}
-      <WorkInProgress workspace={workspace.id} />
+      {timeline.data?.rows.length !== 0 && <WorkInProgress workspace={workspace.id} />}
       <UnprotectedPaths workspace={workspace.id} />
     </section>
+  )
+}
+
+function NoHistory({ workspace }: { readonly workspace: string }): ReactNode {
+  const t = useStrings()
+  const progress = useConnection((connection) => connection.progress[workspace])
+  if (!progress) {
+    return (
+      <EmptyState icon={History} title={t.empty}>
+        {t.emptyHelp}
+      </EmptyState>
+    )
+  }
+  const bar = (
+    <div className="flex w-56 text-left">
+      <ProgressBar label={t.capturing} progress={progress} />
+    </div>
+  )
+  return (
+    <EmptyState icon={FolderSearch} title={t.firstRead} action={bar}>
+      {t.firstReadHelp}
+    </EmptyState>
   )
 }
 
