@@ -50,6 +50,11 @@ describe.each([
     ['a write through a hard link outside', 'echo 1 > f; ln f ../outside/f', ['echo 2 > ../outside/f']],
     ['a write through a new hard link inside', 'mkdir a b; echo 1 > a/f', ['ln a/f b/f; echo 2 > b/f']],
     [
+      'a write through a hard link that now leads to another file',
+      'mkdir a b; echo 1 > a/f; echo 2 > b/f; ln b/f b/g',
+      ['ln -f a/f b/f; echo 3 > b/f'],
+    ],
+    [
       'a checkout of another branch',
       `mkdir a; echo 1 > a/f; ${COMMIT}; git checkout -qb b; git mv a b; git commit -qm b`,
       ['git checkout -q -', 'git checkout -q b'],
@@ -69,6 +74,11 @@ describe.each([
       'a linked ignore file lets go of',
       'echo out > ../outside/rules; ln -s ../outside/rules .turnbackignore',
       ': > ../outside/rules',
+    ],
+    [
+      'an ignore file in a folder that is not scanned lets go of',
+      `${COMMIT}; echo out > .gitignore; echo f > out/.turnbackignore`,
+      'echo g > out/.turnbackignore',
     ],
   ])('covers a file that %s', async (_name, before, change) => {
     const project = await watched(`mkdir -p out/d; echo 1 > out/d/f; ${before}`)

@@ -18,6 +18,7 @@ export class Connection implements Transaction {
   readonly #handle: sqlite3.Database
   /** By their SQL, which never holds a value. Preparing one again would double the time of a small query. */
   readonly #statements = new Map<string, Promise<sqlite3.Statement>>()
+  #isClosed = false
 
   private constructor(handle: sqlite3.Database) {
     this.#handle = handle
@@ -34,6 +35,8 @@ export class Connection implements Transaction {
   }
 
   async all<Row>(sql: string, parameters: Parameters = []): Promise<Row[]> {
+    // One statement prepared now would keep the file open.
+    if (this.#isClosed) throw new Error('The index is closed.')
     const statement = await (this.#statements.get(sql) ?? this.#prepare(sql))
     return new Promise((resolve, reject) => {
       statement.all<Row>(parameters, (error, rows) => {
@@ -59,6 +62,7 @@ export class Connection implements Transaction {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true
     for (const prepared of await Promise.allSettled(this.#statements.values())) {
       if (prepared.status === 'fulfilled') await new Promise((resolve) => prepared.value.finalize(resolve))
     }

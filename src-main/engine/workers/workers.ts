@@ -38,6 +38,9 @@ export class EngineWorker {
   }
 }
 
+const stopAll = (workers: readonly EngineWorker[]): Promise<unknown> =>
+  Promise.all(workers.map((worker) => worker.stop()))
+
 /** The main thread's side of one scan. */
 export interface Job {
   readonly intake: Intake
@@ -48,6 +51,8 @@ export interface Job {
 export class Workers {
   readonly #url: URL
   readonly #jobs = new Map<number, Job>()
+  readonly #running = new Set<EngineWorker>()
+  #isClosed = false
   #lastJob = 0
   #pool: EngineWorker[] = []
   #idleTimer: NodeJS.Timeout | undefined
@@ -57,14 +62,18 @@ export class Workers {
   }
 
   start(): EngineWorker {
+    if (this.#isClosed) throw new Error('Turnback is closing.')
+    for (const worker of this.#running) if (!worker.isAlive) this.#running.delete(worker)
     const jobOf = (id: number): Job => this.#jobs.get(id) as Job
-    return new EngineWorker(this.#url, {
+    const worker = new EngineWorker(this.#url, {
       claim: (id, hashes) => jobOf(id).intake.claim(hashes),
       add: (id, frames, lists) => jobOf(id).intake.add(frames, lists),
       report: async (id, done, total) => jobOf(id).onProgress(done, total),
       readInPool: (id, root, batch) => this.#readInPool(id, root, batch),
       shareRound: async (round) => this.#shareRound(round),
     })
+    this.#running.add(worker)
+    return worker
   }
 
   /** While `work` runs, workers may call on `job` by the id that it is given. */
@@ -80,9 +89,11 @@ export class Workers {
     }
   }
 
+  /** Ends every worker, also one that a late request has started. */
   async close(): Promise<void> {
+    this.#isClosed = true
     clearTimeout(this.#idleTimer)
-    await Promise.all(this.#pool.splice(0).map((worker) => worker.stop()))
+    await stopAll([...this.#running])
   }
 
   async #readInPool(job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> {
@@ -107,7 +118,7 @@ export class Workers {
   #keepPoolFor(ms: number): void {
     clearTimeout(this.#idleTimer)
     const closeIfIdle = (): void =>
-      this.#pool.some(({ load }) => load > 0) ? this.#keepPoolFor(POOL_IDLE_MS) : void this.close()
+      this.#pool.some(({ load }) => load > 0) ? this.#keepPoolFor(POOL_IDLE_MS) : void stopAll(this.#pool.splice(0))
     this.#idleTimer = setTimeout(closeIfIdle, ms).unref()
   }
 

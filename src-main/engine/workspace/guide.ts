@@ -1,6 +1,7 @@
 import { isOutside } from '../../contract/paths.ts'
 import type { Stats } from '../disk/disk.ts'
 import { namesByFolder, type NamesByFolder } from './git-repository.ts'
+import type { KnownFolder } from './known-tree.ts'
 import { type StatRound, StatTable } from './stat-table.ts'
 import type { ScanRequest } from './walk.ts'
 import { Watcher } from './watcher.ts'
@@ -21,7 +22,9 @@ export class Guide {
   #names: NamesByFolder | undefined
   #previous: Pick<ScanRequest, 'forced' | 'unlimited'> = { forced: [], unlimited: [] }
   #volatile = new Set<string>()
-  #wasVolatile = new Set<string>()
+  /** Device and inode of each file that has several names. */
+  #linked = new Set<string>()
+  #wasLinked = new Set<string>()
   readonly #indexed = new Set<string>()
   /** A file has gained a hard link. Its other names may be anywhere, and have had no event. */
   needsFullWalk = false
@@ -57,7 +60,8 @@ export class Guide {
         : undefined
     if (!this.#names) this.#indexed.clear()
     this.#previous = { forced, unlimited }
-    this.#wasVolatile = this.#volatile
+    this.#wasLinked = this.#linked
+    this.#linked = new Set()
     this.#volatile = new Set()
     this.needsFullWalk = false
   }
@@ -67,11 +71,14 @@ export class Guide {
   }
 
   /** Call it before listing a folder. Gives the only names in it that may have changed, or undefined for all. */
-  enter(folder: string, stats: Stats): ReadonlySet<string> | undefined {
-    const watch = this.#watcher?.watch(folder, stats)
-    if (watch === 'failed') this.keepInView(folder)
-    const isKept = watch === 'kept' || this.#table?.note(folder, stats, this.#startedAt)
-    return isKept && this.#names ? (this.#names.get(folder) ?? NO_NAMES) : undefined
+  enter(folder: KnownFolder, stats: Stats): ReadonlySet<string> | undefined {
+    const { path } = folder
+    const watch = this.#watcher?.watch(path, stats)
+    if (watch === 'failed') this.keepInView(path)
+    // A name that came between the stat and the watch shows in neither.
+    if (watch === 'new') folder.listing = undefined
+    const isKept = watch === 'kept' || this.#table?.note(path, stats, this.#startedAt)
+    return isKept && this.#names ? (this.#names.get(path) ?? NO_NAMES) : undefined
   }
 
   /** For every path that is not a folder. */
@@ -80,7 +87,9 @@ export class Guide {
     if (stats.nlink === 1 || !this.#watcher) return
     // A write through another name raises no event here.
     this.keepInView(path)
-    this.needsFullWalk ||= this.#names !== undefined && !this.#wasVolatile.has(path)
+    const file = `${stats.dev} ${stats.ino}`
+    this.#linked.add(file)
+    this.needsFullWalk ||= this.#names !== undefined && !this.#wasLinked.has(file)
   }
 
   /** The next walk looks at it, event or not. */

@@ -1,6 +1,6 @@
 import type { PathState } from '../../contract/files.ts'
 import { Refused } from '../../contract/refusal.ts'
-import { locate, lstat } from '../disk/disk.ts'
+import { locate, lstat, type Stats } from '../disk/disk.ts'
 import type { Rules } from '../store/scans.ts'
 import type { ReadFile, ReadJob, ReadResult } from '../workers/read-files.ts'
 import { Coverage } from './coverage.ts'
@@ -65,21 +65,17 @@ export class Scanner {
   async #walk(
     request: ScanRequest,
   ): Promise<Pick<ScanOutcome, 'rules' | 'gitHead' | 'crowded'> & { reads: PendingRead[] }> {
-    const stats = lstat(locate(this.#root, ''))
-    if (!stats && !request.mayBeMissing) throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
-    if (stats && !stats.isDirectory()) {
-      throw new Refused(
-        'missing-folder',
-        `${this.#root} is now a link or a file, so move it aside to restore the folder.`,
-      )
-    }
     const top = GitRepository.topAround(this.#root)
     const repository = top === undefined ? undefined : this.#repositoryAt(top)
     const coverage = new Coverage(this.#root, request.rules, request.reserved, this.#ruleFiles, (at) =>
       this.#repositoryAt(at),
     )
     const guide = this.#guide
-    await guide.prepare(request, stats, () => [...this.#repositories.values()].some((known) => known.hasIndexChanged()))
+    await guide.prepare(request, this.#statRoot(request), () =>
+      [...this.#repositories.values()].some((known) => known.hasIndexChanged()),
+    )
+    // A stat from before the guide's last event would vouch for a listing that lacks the name in that event.
+    const stats = this.#statRoot(request)
     // With these in the rules' key, a change to any of them brings every path back into view.
     const outermost = coverage.outermost(repository, top, request.maxFileBytes, request.damaged.length)
     const run = (): Walk => new Walk(this.#root, this.tree, coverage, guide, request).run(outermost, stats)
@@ -90,6 +86,18 @@ export class Scanner {
     }
     const { reads, crowded } = walk
     return { reads, crowded, rules: coverage.exclusions.rules, gitHead: repository?.head() ?? null }
+  }
+
+  #statRoot({ mayBeMissing }: ScanRequest): Stats | undefined {
+    const stats = lstat(locate(this.#root, ''))
+    if (!stats && !mayBeMissing) throw new Refused('missing-folder', `The folder ${this.#root} does not exist.`)
+    if (stats && !stats.isDirectory()) {
+      throw new Refused(
+        'missing-folder',
+        `${this.#root} is now a link or a file, so move it aside to restore the folder.`,
+      )
+    }
+    return stats
   }
 
   #accept(read: PendingRead, result: ReadResult): void {

@@ -17,7 +17,7 @@ import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
 import type { Rules } from '../store/scans.ts'
 import type { ReadJob } from '../workers/read-files.ts'
 import type { Coverage, FolderRules } from './coverage.ts'
-import { isIgnoreFile, isInternal } from './exclusions.ts'
+import { IGNORE_FILES, isIgnoreFile, isInternal } from './exclusions.ts'
 import type { Guide } from './guide.ts'
 import { namesByFolder, type NamesByFolder } from './git-repository.ts'
 import { type KnownFolder, type KnownTree, OUTSIDE, pathIn, type Verdict } from './known-tree.ts'
@@ -101,7 +101,7 @@ export class Walk {
 
   run(outermost: FolderRules, stats: Stats | undefined): this {
     const folder = this.#tree.folder('')
-    const touched = stats && this.#guide.enter('', stats)
+    const touched = stats && this.#guide.enter(folder, stats)
     let names: readonly string[]
     try {
       names = stats ? this.#list(folder, stats) : []
@@ -281,7 +281,7 @@ export class Walk {
       return { kind: 'folder', mode, partial: 'not-scanned' }
     }
     const folder = this.#tree.folder(path)
-    const touched = this.#guide.enter(path, stats)
+    const touched = this.#guide.enter(folder, stats)
     let names: readonly string[]
     let rules: FolderRules
     try {
@@ -295,7 +295,11 @@ export class Walk {
       this.crowded.push(path)
       return { kind: 'folder', mode, partial: error instanceof Refused ? 'bad-ignore-file' : 'unreadable' }
     }
-    if (!rules.isScanned) this.#guide.noteIndexed(path)
+    if (!rules.isScanned) {
+      this.#guide.noteIndexed(path)
+      // Its rules count, though the file itself is not visited.
+      if (IGNORE_FILES.some((name) => names.includes(name))) this.#guide.keepInView(path)
+    }
     this.#visitChildren(folder, names, rules, touched)
     return rules.isScanned ? { kind: 'folder', mode } : { kind: 'folder', mode, partial: 'not-scanned' }
   }
