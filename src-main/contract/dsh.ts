@@ -53,11 +53,11 @@ export interface DshCommands {
   /** The sessions that it has in memory, and so may append to. */
   loaded: { input: Record<string, never>; output: { sessions: string[] } }
   /**
-   * Makes the session `branch`, holding all of `session` before `turn`. Asking again changes nothing.
+   * Makes the session `branch`, holding all of `session` before `turn`, or before that turn's `modelStep`. Asking again changes nothing.
    * Where DSH insists on choosing the id, the answer's `session` is not `branch`.
    */
   branch: {
-    input: { session: string; turn: number; branch: string }
+    input: { session: string; turn: number; modelStep?: number | undefined; branch: string }
     output: { title: string; prompt: string; session?: string | undefined; notCarried?: string[] | undefined }
   }
   /** Shows a session in DSH's page, and puts `prompt` in its composer if that is empty. */

@@ -69,6 +69,8 @@ export interface Turn {
   readonly after: string | null
   /** A file tool changed a path that the snapshot does not cover, and its pre-image was missed. */
   readonly missedPreImage?: true
+  /** In a branch that was cut inside this turn: the first step that it did not inherit. `after` is that point. */
+  readonly cutAtStep?: number
 }
 
 /** Two points to compare. `to` may be `NOW`. */

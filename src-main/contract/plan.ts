@@ -80,7 +80,13 @@ export interface Plan {
   readonly workspace: string
   /** Null for an unprotected turn, of which only the conversation can be rewound. */
   readonly snapshot: string | null
-  readonly turn: { readonly session: string; readonly turn: number; readonly prompt: string } | null
+  /** `step` is earlier than the one asked for where the model made several calls at once, or a subagent made it. */
+  readonly turn: {
+    readonly session: string
+    readonly turn: number
+    readonly step?: number
+    readonly prompt: string
+  } | null
   /** The session that the items' labels call "this" one. Left out where the folder has none. */
   readonly viewer?: { readonly session: string; readonly title: string }
   /** Whether an attached DSH can branch the conversation. */
@@ -124,7 +130,12 @@ export interface RestoreRecord {
   /** Null when only the conversation was rewound. */
   readonly rescue: string | null
   /** For a rewind: the session and turn it left, and the branch it made. */
-  readonly rewound: { readonly session: string; readonly turn: number; readonly branch: string } | null
+  readonly rewound: {
+    readonly session: string
+    readonly turn: number
+    readonly step?: number
+    readonly branch: string
+  } | null
   /** How many paths it wrote or deleted. */
   readonly changed: number
   readonly undone: boolean

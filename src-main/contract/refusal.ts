@@ -13,6 +13,7 @@ export type RefusalCode =
   | 'unknown-snapshot'
   | 'unknown-session'
   | 'unknown-turn'
+  | 'unknown-step'
   | 'unknown-path'
   | 'unknown-pairing'
   | 'missing-folder'

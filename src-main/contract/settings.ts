@@ -19,6 +19,8 @@ const overridable = {
   maxFileBytes: within(RANGES.maxFileBytes),
   captureOnTurnStart: z.boolean(),
   captureOnTurnEnd: z.boolean(),
+  /** Around each tool call. It needs the two above, which are what a turn falls back on. */
+  captureSteps: z.boolean(),
   /** A scan that takes longer gives no snapshot. It carries on, so that the next one is quick. */
   scanTimeoutMs: within(RANGES.scanTimeoutMs),
   /** How many of a session's newest turns keep their snapshots. */
@@ -50,6 +52,7 @@ export const DEFAULT_SETTINGS: Settings = {
   maxFileBytes: 100 * MIB,
   captureOnTurnStart: true,
   captureOnTurnEnd: true,
+  captureSteps: true,
   scanTimeoutMs: 60_000,
   maxSnapshotsPerSession: 200,
   maxAgeDays: null,

@@ -28,7 +28,7 @@ export interface Step {
 
 /**
  * `all`: every call is a step. `slow`: captures took too long here, so from some point the turn has only its own
- * snapshots. `missed`: a call went unrecorded. `removed`: clean-up took some. `none`: it ran without steps.
+ * snapshots. `missed`: a call may have gone unrecorded. `removed`: clean-up took some. `none`: it ran without steps.
  */
 export type StepCoverage = 'all' | 'slow' | 'missed' | 'removed' | 'none'
 

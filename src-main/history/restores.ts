@@ -19,6 +19,9 @@ export interface StoredRestore {
   /** The conversation moves from one session to the other. */
   readonly fromSession: string | null
   readonly turn: number | null
+  /** For a rewind to a step: its number, and DSH's for the answer that held it. */
+  readonly step: number | null
+  readonly modelStep: number | null
   readonly toSession: string | null
   readonly changed: number
 }
@@ -40,8 +43,8 @@ export function insertRestore(
 ): Promise<void> {
   const { id, workspace, kind, time, phase, target, rescue, undoes, fromSession, turn, toSession } = restore
   return transaction.run(
-    `INSERT INTO restores (id, workspace, kind, time, phase, target, rescue, undoes, from_session, turn, to_session, scope, items)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO restores (id, workspace, kind, time, phase, target, rescue, undoes, from_session, turn, to_session, scope, items, step, model_step)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     [
       id,
       workspace,
@@ -56,6 +59,8 @@ export function insertRestore(
       toSession,
       JSON.stringify(scope),
       JSON.stringify(items),
+      restore.step,
+      restore.modelStep,
     ],
   )
 }
@@ -92,7 +97,7 @@ export async function journalOf(reader: Reader, id: string): Promise<Journalled>
 export async function listRestores(reader: Reader, workspace: number): Promise<ListedRestore[]> {
   const rows = await reader.all<StoredRestore>(
     `SELECT id, workspace, kind, time, phase, target, rescue, snapshot_after AS after, undoes,
-       from_session AS fromSession, turn, to_session AS toSession, changed
+       from_session AS fromSession, turn, step, model_step AS modelStep, to_session AS toSession, changed
      FROM restores WHERE workspace = ? ORDER BY number DESC`,
     [workspace],
   )
@@ -111,13 +116,14 @@ export function publicRestore({
   rescue,
   fromSession,
   turn,
+  step,
   toSession,
   changed,
   undone,
 }: ListedRestore): RestoreRecord {
   const rewound =
     fromSession !== null && turn !== null && toSession !== null
-      ? { session: fromSession, turn, branch: toSession }
+      ? { session: fromSession, turn, ...(step === null ? {} : { step }), branch: toSession }
       : null
   return { id, workspace: String(workspace), kind, time, rescue, rewound, changed, undone }
 }

@@ -12,24 +12,29 @@ export interface StoredSession {
   readonly parent: string | null
   /** The turns before this one are its parent's. */
   readonly firstTurn: number
+  /** Where it was cut inside the last of those: the first step that it did not inherit. */
+  readonly cutAtStep: number | null
 }
 
-const COLUMNS = 'id, workspace, dsh_home AS dshHome, title, created_at AS createdAt, parent, first_turn AS firstTurn'
+const COLUMNS =
+  'id, workspace, dsh_home AS dshHome, title, created_at AS createdAt, parent, first_turn AS firstTurn, cut_step AS cutAtStep'
 
 /** A known session keeps its lineage: the record of a rewind is surer than what a log shows. */
 export function saveSession(
   transaction: Transaction,
   workspace: number,
   report: Omit<SessionReport, 'folder'>,
+  cutAtStep: number | null = null,
 ): Promise<void> {
   const { id, dshHome, title = '', createdAt, parent } = report
   return transaction.run(
-    `INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    `INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
        workspace = excluded.workspace,
        title = iif(excluded.title = '', title, excluded.title),
        parent = coalesce(parent, excluded.parent),
-       first_turn = iif(parent IS NULL, excluded.first_turn, first_turn)`,
-    [id, workspace, dshHome, title, createdAt, parent?.session ?? null, parent?.turn ?? 1],
+       first_turn = iif(parent IS NULL, excluded.first_turn, first_turn),
+       cut_step = coalesce(cut_step, excluded.cut_step)`,
+    [id, workspace, dshHome, title, createdAt, parent?.session ?? null, parent?.turn ?? 1, cutAtStep],
   )
 }
 
@@ -76,6 +81,8 @@ export interface Stretch {
   readonly session: string
   readonly from: number
   readonly to: number
+  /** Of the last of them, the conversation holds only the steps before this one. */
+  readonly cutAtStep: number | null
 }
 
 /** Who ran which turns of a session's conversation, oldest first. It ends at an ancestor that was never reported. */
@@ -83,9 +90,13 @@ export async function lineageOf(reader: Reader, session: StoredSession): Promise
   const stretches: Stretch[] = []
   const visited = new Set<string>()
   let to = Number.MAX_SAFE_INTEGER
+  let cutAtStep: number | null = null
   for (let at: StoredSession | undefined = session; at && !visited.has(at.id);) {
     visited.add(at.id)
-    if (at.firstTurn < to) stretches.unshift({ session: at.id, from: at.firstTurn, to })
+    if (at.firstTurn < to) {
+      stretches.unshift({ session: at.id, from: at.firstTurn, to, cutAtStep })
+      cutAtStep = at.cutAtStep
+    } else if (at.firstTurn === to) cutAtStep ??= at.cutAtStep
     to = Math.min(to, at.firstTurn)
     at = at.parent === null ? undefined : await findSession(reader, at.parent)
   }

@@ -4,19 +4,31 @@ import type { Reader, Transaction } from '../engine/store/database.ts'
 import { insertSnapshot } from '../engine/store/snapshots.ts'
 import type { StoredTurn } from './turns.ts'
 
+type TurnWithPoint = Pick<StoredTurn, 'session' | 'turn' | 'workspace' | 'before'>
+
 export interface StoredStep extends Omit<Step, 'span'>, TurnPlace {
   readonly call: string
   readonly writes: 0 | 1
   readonly before: string
   /** Null while it runs. */
   readonly after: string | null
+  /** Null where the step's start was not recorded. */
+  readonly modelStep: number | null
 }
 
 const COLUMNS = `session, turn, number, call, tool, command, subagent, writes, started_at AS startedAt, doubt,
-  snapshot_before AS before, snapshot_after AS after`
+  snapshot_before AS before, snapshot_after AS after, model_step AS modelStep`
 
-export const stepsOf = (reader: Reader, { session, turn }: TurnPlace): Promise<StoredStep[]> =>
-  reader.all(`SELECT ${COLUMNS} FROM steps WHERE session = ? AND turn = ? ORDER BY number`, [session, turn])
+/** Of a turn that a branch was cut in, only those that the branch inherited. */
+export const stepsOf = (
+  reader: Reader,
+  { session, turn, cutAtStep }: TurnPlace & Pick<StoredTurn, 'cutAtStep'>,
+): Promise<StoredStep[]> =>
+  reader.all(`SELECT ${COLUMNS} FROM steps WHERE session = ? AND turn = ? AND number < ? ORDER BY number`, [
+    session,
+    turn,
+    cutAtStep ?? Number.MAX_SAFE_INTEGER,
+  ])
 
 export function publicStep({ number, tool, command, subagent, startedAt, doubt, before, after }: StoredStep): Step {
   return { number, tool, command, subagent, startedAt, doubt, span: { from: before, to: after ?? NOW } }
@@ -39,7 +51,7 @@ export const lowerCoverage = (
   transaction.run("UPDATE turns SET steps = ? WHERE session = ? AND turn = ? AND steps = 'all'", [to, session, turn])
 
 /** A snapshot of the turn's own that shows the scan `seq`, made only if it has none. */
-export async function pointAt(transaction: Transaction, turn: StoredTurn, seq: number): Promise<string> {
+export async function pointAt(transaction: Transaction, turn: TurnWithPoint, seq: number): Promise<string> {
   const known = await transaction.get<{ id: string }>(
     `SELECT id FROM snapshots WHERE seq = ?1 AND id IN (SELECT ?2
        UNION ALL SELECT snapshot_before FROM steps WHERE session = ?3 AND turn = ?4
@@ -49,25 +61,69 @@ export async function pointAt(transaction: Transaction, turn: StoredTurn, seq: n
   return known?.id ?? insertSnapshot(transaction, turn.workspace, seq, 'step')
 }
 
-export function insertStep(
-  transaction: Transaction,
-  { session, turn, workspace }: StoredTurn,
-  {
-    call,
-    tool,
-    command,
-    subagent,
-    writes,
-    before,
-  }: Omit<StoredStep, keyof TurnPlace | 'number' | 'startedAt' | 'doubt' | 'after'>,
-): Promise<void> {
-  return transaction.run(
-    `INSERT OR IGNORE INTO steps (session, turn, number, workspace, call, tool, command, subagent, writes, started_at, snapshot_before)
-     SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM steps WHERE session = ?1 AND turn = ?2`,
-    [session, turn, workspace, call, tool, command, subagent, writes, Date.now(), before],
+export async function newestPoint(reader: Reader, { session, turn, before }: TurnWithPoint): Promise<string> {
+  const last = await reader.get<{ id: string }>(
+    'SELECT coalesce(snapshot_after, snapshot_before) AS id FROM steps WHERE session = ? AND turn = ? ORDER BY number DESC LIMIT 1',
+    [session, turn],
   )
+  return last?.id ?? (before as string)
 }
 
+interface NewStep extends Pick<StoredStep, 'call' | 'tool' | 'command' | 'before'> {
+  readonly subagent?: string | undefined
+  readonly writes: boolean
+  readonly modelStep?: number | undefined
+}
+
+/** A call that is already known keeps what it has. */
+export const insertStep = (
+  transaction: Transaction,
+  { session, turn, workspace }: TurnWithPoint,
+  { call, tool, command, subagent, writes, before, modelStep }: NewStep,
+): Promise<void> =>
+  transaction.run(
+    `INSERT OR IGNORE INTO steps (session, turn, number, workspace, call, tool, command, subagent, writes, started_at, snapshot_before, model_step)
+     SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 FROM steps WHERE session = ?1 AND turn = ?2`,
+    [
+      session,
+      turn,
+      workspace,
+      call,
+      tool,
+      command,
+      subagent ?? null,
+      Number(writes),
+      Date.now(),
+      before,
+      modelStep ?? null,
+    ],
+  )
+
+export const doubtStep = (
+  transaction: Transaction,
+  { session, turn }: TurnPlace,
+  call: string,
+  doubt: Doubt,
+): Promise<void> =>
+  transaction.run('UPDATE steps SET doubt = ? WHERE session = ? AND turn = ? AND call = ?', [
+    doubt,
+    session,
+    turn,
+    call,
+  ])
+
+export async function doubtUnfinished(transaction: Transaction): Promise<void> {
+  await transaction.run("UPDATE turns SET steps = 'missed' WHERE state = 'running' AND steps = 'all'")
+  await transaction.run("UPDATE steps SET doubt = 'unrecorded' WHERE snapshot_after IS NULL AND doubt IS NULL")
+}
+
+/** With the DSH process that runs each. */
+export const openSteps = (reader: Reader): Promise<(TurnPlace & { call: string; instance: string | null })[]> =>
+  reader.all(
+    'SELECT session, turn, call, instance FROM steps JOIN turns USING (session, turn) WHERE steps.snapshot_after IS NULL AND turns.snapshot_before NOT NULL',
+  )
+
+/** An end that was only presumed gives way to a reported one. */
 export const endStep = (
   transaction: Transaction,
   { session, turn }: TurnPlace,
@@ -76,7 +132,7 @@ export const endStep = (
   doubt: Doubt | null,
 ): Promise<void> =>
   transaction.run(
-    `UPDATE steps SET snapshot_after = ?, doubt = coalesce(doubt, ?)
-     WHERE session = ? AND turn = ? AND call = ? AND snapshot_after IS NULL`,
+    `UPDATE steps SET snapshot_after = ?1, doubt = coalesce(?2, nullif(doubt, 'unrecorded'))
+     WHERE session = ?3 AND turn = ?4 AND call = ?5 AND (snapshot_after IS NULL OR doubt = 'unrecorded')`,
     [after, doubt, session, turn, call],
   )

@@ -9,6 +9,7 @@ import { capture, untilDeadline } from './capture.ts'
 import { savePreImage } from './pre-image.ts'
 import { listRestores } from './restores.ts'
 import { findSession, saveSession, setCurrentSession } from './sessions.ts'
+import { coverageOf, lowerCoverage } from './steps.ts'
 import {
   endTurn,
   excerptOf,
@@ -35,6 +36,7 @@ export class TurnRecorder {
   async start({ session, instance, deadline, ...report }: Parsed<'turns/start'>): Promise<StoredTurn> {
     const { db, workspaces } = this.#engine
     const tracker = await workspaces.open(session.folder)
+    const { captureOnTurnStart, captureOnTurnEnd, captureSteps, scanTimeoutMs } = this.#engine.settings(tracker.root)
     const record = async (transaction: Transaction, point: string | Gap): Promise<void> => {
       await saveSession(transaction, tracker.id, session)
       await insertTurn(transaction, {
@@ -44,6 +46,7 @@ export class TurnRecorder {
         state: 'running',
         instance,
         point,
+        steps: report.steps && captureSteps && captureOnTurnEnd,
       })
       await setCurrentSession(transaction, tracker.id, session.id)
     }
@@ -52,7 +55,6 @@ export class TurnRecorder {
       announce(this.#engine, tracker.id)
     }
     const snapshot = async (): Promise<Gap | undefined> => {
-      const { captureOnTurnStart, scanTimeoutMs } = this.#engine.settings(tracker.root)
       if (!captureOnTurnStart) return { reason: 'capture-off' }
       const limit = Math.min(deadline, Date.now() + scanTimeoutMs)
       const taking = tracker.exclusive(async () => {
@@ -115,12 +117,19 @@ export class TurnRecorder {
     const tracker = (await workspaces.find(session.folder)) ?? (await workspaces.open(session.folder))
     // A turn that has just started is `start`'s to record, so the log fills in only finished turns and known gaps.
     const reports = turns.filter(({ outcome, gap }) => outcome ?? gap)
+    const outlived: StoredTurn[] = []
     const isNews = await db.write(async (transaction) => {
       const known = new Map((await ownTurns(transaction, session.id)).map((turn) => [turn.turn, turn]))
       await saveSession(transaction, tracker.id, session)
       let changes = Number(!stored || (session.title ?? stored.title) !== stored.title)
-      for (const { outcome, gap, ...report } of turns) {
+      for (const { outcome, gap, missedStep, ...report } of turns) {
         const turn = known.get(report.turn)
+        // Where a turn's end went unreported, so may its last calls have.
+        const hasMissed = turn && (missedStep || (outcome && turn.state === 'running'))
+        if (hasMissed && (await coverageOf(transaction, turn)) === 'all') {
+          changes += await done(lowerCoverage(transaction, turn, 'missed'))
+          if (turn.after) outlived.push(turn)
+        }
         if (turn && isMislabelled(turn, report)) changes += await done(relabelTurn(transaction, turn, report))
         if (turn && outcome && outcome !== turn.state) changes += await done(endTurn(transaction, turn, outcome, null))
         if (turn || !(outcome ?? gap)) continue
@@ -139,6 +148,9 @@ export class TurnRecorder {
       return changes > 0
     })
     if (isNews) announce(this.#engine, tracker.id)
+    // The call may have been a subagent's after the turn's end, which must then come to hold it.
+    for (const { turn, state } of outlived)
+      if (state !== 'running') await this.end({ session: session.id, turn, outcome: state, extend: true })
     if (!baseline || reports.length === 0) return
     await tracker.exclusive(async () => {
       const isProtected = (await ownTurns(db, session.id)).some((turn) => turn.before)

@@ -2,7 +2,7 @@ import type { Gap, Turn, TurnState } from '../contract/history.ts'
 import { Refused } from '../contract/refusal.ts'
 import type { TurnReport } from '../contract/routes/turns.ts'
 import { type Parameters, type Reader, selectJson, type Transaction } from '../engine/store/database.ts'
-import { lineageOf, type StoredSession } from './sessions.ts'
+import { lineageOf, type StoredSession, type Stretch } from './sessions.ts'
 
 export interface StoredTurn extends Turn {
   readonly workspace: number
@@ -127,13 +127,28 @@ export const newestTurn = async (reader: Reader, session: string): Promise<Store
     })
   )[0]
 
+/** A branch that was cut inside a turn has that turn end at the cut. */
+async function asInherited(reader: Reader, turn: StoredTurn, { to, cutAtStep }: Stretch): Promise<StoredTurn> {
+  if (cutAtStep === null || turn.turn !== to - 1) return turn
+  const cut = await reader.get<{ after: string }>(
+    'SELECT snapshot_before AS after FROM steps WHERE session = ? AND turn = ? AND number = ?',
+    [turn.session, turn.turn, cutAtStep],
+  )
+  return { ...turn, state: 'interrupted', after: cut?.after ?? null, cutAtStep }
+}
+
 /** Inherited turns first, then the session's own. */
 export async function conversationOf(reader: Reader, session: StoredSession): Promise<StoredTurn[]> {
   const stretches = await lineageOf(reader, session)
   const turns = await Promise.all(
-    stretches.map(({ session: id, from, to }) =>
-      selectTurns(reader, 'session = ? AND turn >= ? AND turn < ?', [id, from, to]),
-    ),
+    stretches.map(async (stretch) => {
+      const run = await selectTurns(reader, 'session = ? AND turn >= ? AND turn < ?', [
+        stretch.session,
+        stretch.from,
+        stretch.to,
+      ])
+      return Promise.all(run.map((turn) => asInherited(reader, turn, stretch)))
+    }),
   )
   return turns.flat().sort((a, b) => a.turn - b.turn)
 }
@@ -150,7 +165,7 @@ export async function resolveTurn(reader: Reader, session: StoredSession, turn: 
     found.session,
     turn,
   ])
-  return { ...found, ...whole }
+  return asInherited(reader, { ...found, ...whole }, stretch)
 }
 
 export interface NewTurn extends TurnReport {

@@ -128,15 +128,18 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
 /** Comes before any file is written, so that a failure leaves files and conversation as they were. */
 async function branch(
   { engine, dsh }: ApplyContext,
-  { plan, session, tracker, recovery }: OpenPlan,
+  { plan, session, modelStep, tracker, recovery }: OpenPlan,
   restore: string,
   instance: string,
   asked: string,
 ): Promise<DshCommands['branch']['output'] | undefined> {
   if (!plan.turn || !session) return undefined
-  const parent = { session: session.id, turn: plan.turn.turn }
+  const { turn, step } = plan.turn
+  // The prompt joins the conversation with the model's first answer, so a cut before that one drops the whole turn.
+  const inside = modelStep && modelStep > 1 ? { modelStep } : undefined
+  const parent = { session: session.id, turn: inside ? turn + 1 : turn }
   const made = await dsh
-    .send(instance, 'branch', { ...parent, branch: asked }, BRANCH_TIMEOUT_MS)
+    .send(instance, 'branch', { session: session.id, turn, ...inside, branch: asked }, BRANCH_TIMEOUT_MS)
     .catch(async (error: unknown) => {
       // The branch is already made, and was asked for again only to fetch the prompt.
       if (recovery?.restore.phase === 'applying') return undefined
@@ -147,7 +150,12 @@ async function branch(
   if (!made) return undefined
   const { title, session: id = asked } = made
   await engine.db.write(async (transaction) => {
-    await saveSession(transaction, tracker.id, { id, dshHome: session.dshHome, title, createdAt: Date.now(), parent })
+    await saveSession(
+      transaction,
+      tracker.id,
+      { id, dshHome: session.dshHome, title, createdAt: Date.now(), parent },
+      inside && step,
+    )
     await markApplying(transaction, restore, id)
   })
   return made

@@ -5,7 +5,6 @@ import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
 import { Changes } from '../history/changes.ts'
 import { historyHandlers } from '../history/handlers.ts'
-import { stepHandlers } from '../history/step-recorder.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
 import { publicTurn, type StoredTurn } from '../history/turns.ts'
 import { Cleanup } from '../history/upkeep/cleanup.ts'
@@ -17,6 +16,7 @@ import type { DshGateway } from './dsh-gateway.ts'
 import { Plans } from './plans.ts'
 import { promptHandlers } from './prompts.ts'
 import { sessionHandlers } from './session-handlers.ts'
+import { keepSteps } from './step-handlers.ts'
 import { storageHandlers } from './storage-handlers.ts'
 
 export interface CoreOptions extends EngineOptions {
@@ -50,6 +50,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const changes: Changes = new Changes(engine)
   await markLostContent(engine.store).catch(onError)
   const recorder = new TurnRecorder(engine, onError)
+  const steps = await keepSteps(engine, dsh, onError)
   const plans = new Plans(engine, dsh)
   const cleanup = new Cleanup(engine, () => plans.pins())
   const schedule: Schedule = new Schedule(
@@ -68,8 +69,8 @@ export async function openCore(options: CoreOptions): Promise<Core> {
 
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, changes, recorder, present),
-    ...sessionHandlers(engine, recorder, present, onError),
-    ...stepHandlers(engine),
+    ...sessionHandlers(engine, recorder, steps, present, onError),
+    ...steps.handlers,
     ...promptHandlers(engine, dsh),
     ...storageHandlers(engine, dsh, plans, cleanup),
     'plans/restore': (input) => plans.restore(input),
@@ -82,6 +83,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   }
   const close = async (): Promise<void> => {
     schedule.close()
+    await steps.close()
     await cleanup.close()
     await engine.close()
   }

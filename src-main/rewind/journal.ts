@@ -20,7 +20,7 @@ export interface Write extends Pick<StoredRestore, 'id' | 'fromSession' | 'toSes
 }
 
 function rowOf(
-  { plan, tracker, undoes }: OpenPlan,
+  { plan, tracker, undoes, modelStep }: OpenPlan,
   write: Write,
   rescue: string | null,
 ): Omit<StoredRestore, 'after' | 'changed'> {
@@ -38,6 +38,8 @@ function rowOf(
     undoes: undoes?.id ?? null,
     fromSession,
     turn,
+    step: plan.turn?.step ?? null,
+    modelStep: modelStep ?? null,
     toSession,
   }
 }

@@ -19,6 +19,7 @@ import type { Pins } from '../history/upkeep/cleanup.ts'
 import { isAnyWorking } from './activity.ts'
 import { type DshGateway, instancesOf } from './dsh-gateway.ts'
 import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from './recovery.ts'
+import { stepToCutAt } from './step-cut.ts'
 
 const PLAN_LIFETIME_MS = 5 * 60_000
 /** Plans can be large, and a client that previews in a loop must not fill the memory. */
@@ -33,6 +34,8 @@ export interface OpenPlan {
   readonly itemsNow: () => Promise<readonly PlanItem[]>
   /** For a rewind. */
   readonly session?: StoredSession | undefined
+  /** For a rewind to a step: DSH's number for the answer before which the conversation is cut. */
+  readonly modelStep?: number | null | undefined
   readonly undoes?: StoredRestore | undefined
   readonly recovery?: Recovery | undefined
   readonly stop: AbortController
@@ -41,7 +44,7 @@ export interface OpenPlan {
   isOver?: boolean
 }
 
-interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | 'undoes' | 'recovery'> {
+interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | 'modelStep' | 'undoes' | 'recovery'> {
   readonly kind: RestoreKind
   readonly snapshot: string | null
   readonly turn?: Plan['turn']
@@ -83,7 +86,10 @@ export class Plans {
 
   async rewind(input: Parsed<'plans/rewind'>): Promise<Plan> {
     const session = await getSession(this.#engine.db, input.session)
-    const { workspace, before, turn, prompt } = await resolveTurn(this.#engine.db, session, input.turn)
+    const found = await resolveTurn(this.#engine.db, session, input.turn)
+    const step = input.step === undefined ? undefined : await stepToCutAt(this.#engine.db, found, input.step)
+    const { workspace, turn, prompt } = found
+    const { before } = step ?? found
     const tracker = await this.#engine.workspaces.get(workspace)
     return this.#make({
       kind: 'rewind',
@@ -91,7 +97,8 @@ export class Plans {
       snapshot: input.skipHidden && (await hiddenSnapshots(this.#engine.db, workspace)).has(before) ? null : before,
       scope: {},
       session,
-      turn: { session: session.id, turn, prompt },
+      modelStep: step?.modelStep,
+      turn: { session: session.id, turn, ...(step && { step: step.number }), prompt },
     })
   }
 
@@ -116,7 +123,7 @@ export class Plans {
     const restore = tracker && (await unfinishedIn(this.#engine, tracker)).find((each) => each.id === (id ?? each.id))
     if (!restore) throw new Refused('nothing-to-recover', 'No restore is unfinished in this folder.')
     const recovery = { restore, action }
-    const { kind, fromSession, turn, rescue } = restore
+    const { kind, fromSession, turn, step, modelStep, rescue } = restore
     const session =
       action === 'finish' && kind === 'rewind' && fromSession !== null
         ? await findSession(this.#engine.db, fromSession)
@@ -129,7 +136,9 @@ export class Plans {
       previewWith: () => previewRecovery(this.#engine, tracker, recovery),
       recovery,
       session,
-      turn: session && turn !== null ? { session: session.id, turn, prompt: '' } : null,
+      modelStep,
+      turn:
+        session && turn !== null ? { session: session.id, turn, ...(step === null ? {} : { step }), prompt: '' } : null,
     })
   }
 
@@ -169,6 +178,7 @@ export class Plans {
     written,
     previewWith,
     session,
+    modelStep,
     undoes,
     recovery,
   }: PlanRequest): Promise<Plan> {
@@ -208,6 +218,7 @@ export class Plans {
       preview,
       itemsNow,
       session,
+      modelStep,
       undoes,
       recovery,
       stop: new AbortController(),

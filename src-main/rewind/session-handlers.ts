@@ -5,15 +5,19 @@ import type { Handlers } from '../contract/routes/index.ts'
 import type { turnRoutes } from '../contract/routes/turns.ts'
 import type { Engine } from '../engine/engine.ts'
 import { hiddenSnapshots, listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
+import { untilDeadline } from '../history/capture.ts'
 import { restoreNote } from '../history/restore-note.ts'
 import { listRestores, publicRestore } from '../history/restores.ts'
 import { getSession } from '../history/sessions.ts'
+import { coverageOf } from '../history/steps.ts'
 import type { TurnRecorder } from '../history/turn-recorder.ts'
 import { conversationOf, type StoredTurn } from '../history/turns.ts'
+import type { StepKeeper } from './step-handlers.ts'
 
 export function sessionHandlers(
   { db }: Engine,
   recorder: TurnRecorder,
+  steps: StepKeeper,
   present: (turn: StoredTurn) => Turn,
   onError: (error: unknown) => void,
 ): Handlers<keyof typeof turnRoutes> {
@@ -42,10 +46,12 @@ export function sessionHandlers(
     },
 
     async 'turns/start'(input) {
+      // Steps that a crash left open must end before this turn's begin. The turn's own deadline bounds the wait.
+      await untilDeadline(steps.sweep(input.instance), input.deadline, onError)
       const turn = await recorder.start(input)
       // The turn has its snapshot, which a failed note must not put in doubt.
       const note = await restoreNote(db, turn).catch(onError)
-      return { ...present(turn), ...(note ? { note } : {}) }
+      return { ...present(turn), ...(note ? { note } : {}), steps: (await coverageOf(db, turn)) === 'all' }
     },
     'turns/pre-image': (input) => recorder.preImage(input).then(() => null),
     'turns/end': (input) => recorder.end(input).then(present),

@@ -15,6 +15,7 @@ const ZH: Record<RefusalCode, string> = {
   'unknown-snapshot': '找不到该快照。',
   'unknown-session': '找不到该会话。',
   'unknown-turn': '找不到该轮次。',
+  'unknown-step': '找不到该步骤，或它的开始未被记录。',
   'unknown-path': '找不到该路径。',
   'unknown-pairing': '找不到该配对。',
   'missing-folder': '文件夹不存在。',

@@ -65,6 +65,7 @@ const optional = (read: (text: string) => Reading): Field => ({
 export const FIELDS: Record<SettingName, Field> = {
   captureOnTurnStart: toggle,
   captureOnTurnEnd: toggle,
+  captureSteps: toggle,
   alwaysWalk: toggle,
   turnWaitMs: { ...amount('seconds', RANGES.turnWaitMs), isGlobalOnly: true },
   scanTimeoutMs: amount('seconds', RANGES.scanTimeoutMs),
@@ -87,7 +88,7 @@ export const FIELDS: Record<SettingName, Field> = {
 export const GROUPS = [
   {
     title: 'snapshots',
-    names: ['captureOnTurnStart', 'captureOnTurnEnd', 'alwaysWalk', 'turnWaitMs', 'scanTimeoutMs'],
+    names: ['captureOnTurnStart', 'captureOnTurnEnd', 'captureSteps', 'alwaysWalk', 'turnWaitMs', 'scanTimeoutMs'],
   },
   { title: 'leftOut', names: ['excludes', 'excludeExtensions', 'maxFileBytes'] },
   { title: 'keeping', names: ['maxSnapshotsPerSession', 'maxAgeDays', 'maxStoreBytes', 'dataFolder'] },

@@ -17,10 +17,18 @@ export const planRoutes = {
     'token',
     z.object({ workspace, snapshot: id, paths: z.array(path).min(1).optional() }),
   ),
-  /** To before `turn` of `session`, which may have inherited it. `skipHidden` takes a snapshot that was deleted from DSH for gone. */
+  /**
+   * To before `turn` of `session`, which may have inherited it, or to before its `step`.
+   * `skipHidden` takes a snapshot that was deleted from DSH for gone.
+   */
   'plans/rewind': returns<Plan>()(
     'token',
-    z.object({ session: id, turn: z.int().positive(), skipHidden: z.boolean().optional() }),
+    z.object({
+      session: id,
+      turn: z.int().positive(),
+      step: z.int().positive().optional(),
+      skipHidden: z.boolean().optional(),
+    }),
   ),
   /**
    * Puts one hunk of the diff between the contents `before` and `after` back as `before` has it, in the file as it is

@@ -46,6 +46,8 @@ export const turnRoutes = {
           outcome: outcome.optional(),
           /** Why the plugin let the turn go on, where it knows. */
           gap: z.enum(['app-unreachable', 'late', 'capture-failed', 'not-attached']).optional(),
+          /** One of its tool calls ran without a step. */
+          missedStep: z.boolean().optional(),
         }),
       ),
       baseline: z.boolean().default(false),
@@ -59,9 +61,10 @@ export const turnRoutes = {
   ),
   /**
    * Answers once the snapshot is durable, or with the turn's gap. A turn that is already known keeps what it has.
-   * `note` is for the model, when a restore has changed files since its last turn. `steps` says that its tool calls will be reported.
+   * `note` is for the model, when a restore has changed files since its last turn. `steps` says that its tool calls can be reported,
+   * and in the answer that they are to be.
    */
-  'turns/start': returns<Turn & { note?: string }>()(
+  'turns/start': returns<Turn & { note?: string; steps: boolean }>()(
     'token',
     turnReport.extend({ session: sessionReport, instance: id, deadline, steps: z.boolean().optional() }),
   ),

@@ -136,6 +136,9 @@ CREATE INDEX restores_workspace ON restores (workspace);
 
 const FORMAT_2 = `
 ALTER TABLE turns ADD COLUMN steps TEXT NOT NULL DEFAULT 'none';
+ALTER TABLE sessions ADD COLUMN cut_step INTEGER;
+ALTER TABLE restores ADD COLUMN step INTEGER;
+ALTER TABLE restores ADD COLUMN model_step INTEGER;
 
 CREATE TABLE steps (
   session TEXT NOT NULL,
@@ -151,10 +154,12 @@ CREATE TABLE steps (
   snapshot_before TEXT NOT NULL,
   snapshot_after TEXT,
   doubt TEXT,
+  model_step INTEGER,
   PRIMARY KEY (session, turn, number),
   UNIQUE (session, turn, call)
 );
 CREATE INDEX steps_workspace ON steps (workspace);
+CREATE INDEX steps_open ON steps (session, turn) WHERE snapshot_after IS NULL;
 `
 
 /** Each leads from the format before it, so a new store is made as an old one is upgraded. One that is released never changes. */
