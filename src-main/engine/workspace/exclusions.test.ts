@@ -24,3 +24,8 @@ it('stops the names that none could match', () => {
   const names = ['main.c', 'main.o', 'dist', 'redist', 'a.tab.c', 'cscope.out']
   expect(names.filter((name) => filter.test(name))).toEqual(['main.o', 'dist', 'a.tab.c', 'cscope.out'])
 })
+
+it('lets through a name that is one wide space', () => {
+  const text = 'notes/\u3000'
+  expect([matcherOf(text).ignores(text), nameFilterOf(text).test('\u3000')]).toEqual([true, true])
+})

@@ -27,7 +27,7 @@ export const matcherOf = (text: string): Ignore => ignore({ ignorecase: foldsCas
 function literalOf(pattern: string): string {
   const simple = pattern
     .replace(/^\uFEFF?!?/, '')
-    .replace(/[\s/]+$/, '')
+    .replace(/[\s/]+$/, (end) => (/\/\s/.test(end) ? '/*' : ''))
     .replace(/[[\\](.*[[\]\\])?.?/s, (span) => (span.includes('/') ? '/*' : '*'))
   const runs = nameOf(simple).split(/[*?]+/)
   const longest = runs.reduce((most, run) => (run.length > most.length ? run : most))

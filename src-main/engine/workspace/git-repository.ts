@@ -42,6 +42,7 @@ export class GitRepository {
   readonly #top: string
   readonly #root: string
   #indexStamp: Stamp | null = null
+  #stampWhenAsked: Stamp | 'no index' | null = null
   #tracked: NamesByFolder = new Map()
 
   /** `top` holds the `.git`. Paths are given relative to the workspace `root`. */
@@ -58,10 +59,12 @@ export class GitRepository {
     }
   }
 
-  /** Since `tracked` last read it. */
+  /** Since this was last asked. `tracked` may have read a change since, but for only some of the paths. */
   hasIndexChanged(): boolean {
+    const [before, askedAt] = [this.#stampWhenAsked, Date.now()]
     const stats = this.#indexStats()
-    return stats ? !matchesStamp(this.#indexStamp, stats) : this.#tracked.size > 0
+    this.#stampWhenAsked = stats ? trustedStamp(stats, askedAt) : 'no index'
+    return before === 'no index' ? stats !== undefined : !stats || !matchesStamp(before, stats)
   }
 
   tracked(): NamesByFolder {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -71,6 +72,18 @@ describe.runIf(process.platform === 'linux')('with the watcher', () => {
       () => write('a/new'),
     )
     expect([...(await scan()), ...(await scan())]).toEqual(['a/new'])
+  })
+
+  it('finds a file that git starts to track during a scan', async () => {
+    const { root, write, scan } = scannerOf(['a/f', 'log'])
+    fs.writeFileSync(join(root, '.gitignore'), 'a\nlog\n')
+    const git = (...args) => execFileSync('git', args, { cwd: root })
+    git('init', '-q')
+    for (let count = 0; count < 3; count++) await scan()
+    write('log')
+    const track = () => [git('add', '-f', 'a/f'), execFileSync('sleep', ['0.06'])]
+    justBefore('lstatSync', (path) => path === join(root, 'log'), track)
+    expect([...(await scan()), ...(await scan())]).toEqual(['log', 'a/f'])
   })
 
   const answering = (method, answer) => {
