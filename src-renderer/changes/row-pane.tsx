@@ -4,6 +4,8 @@ import type { TimelineRow } from '../../src-main/contract/history.ts'
 import { ChangesOrFiles } from '../files/changes-or-files.tsx'
 import { useFormat } from '../i18n/format.ts'
 import { useReasons } from '../i18n/reasons.ts'
+import { revertOf } from '../revert/request.ts'
+import { RevertButton } from '../revert/revert-button.tsx'
 import { openPlan } from '../rewind/flow.ts'
 import { requestFor } from '../rewind/request.ts'
 import { useNavigation } from '../shell/navigation.ts'
@@ -42,6 +44,7 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
             <RowTotals workspace={workspace} row={row} />
           </p>
         </div>
+        <RevertButton request={revertOf(row)} />
         {request && (
           <Tooltip text={t.actionHelp[row.kind]}>
             <Button variant="primary" icon={Undo2} onClick={() => openPlan(request)}>

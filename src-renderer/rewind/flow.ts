@@ -1,19 +1,22 @@
 import { create } from 'zustand'
+import type { Choice, Conflict } from '../../src-main/contract/conflicts.ts'
+import { ancestorsOf } from '../../src-main/contract/paths.ts'
 import type { Plan, RestoreResult } from '../../src-main/contract/plan.ts'
 import { call, refusalOf } from '../api/client.ts'
+import { listedItems, settlementsOf, type Choices } from '../revert/choices.ts'
 import { showSession, useNavigation } from '../shell/navigation.ts'
 import { editedSince, recordRetry } from './attempts.ts'
 import { holdPrompt, sendHeldPrompt } from './prompts.ts'
 import { fetchPlan, type PlanRequest } from './request.ts'
-import { DEFAULT_TICKS, type Ticks } from './ticks.ts'
+import { DEFAULT_TICKS, untick, type Ticks } from './ticks.ts'
 
 export type Scope = 'both' | 'files' | 'conversation'
 
 export type Stage =
   | { readonly name: 'planning' }
   | { readonly name: 'refused'; readonly error: unknown }
-  /** `setback` is why the last confirmation was not carried out. */
-  | { readonly name: 'preview'; readonly plan: Plan; readonly setback?: unknown }
+  /** `setback` is why the last confirmation was not carried out. An outdated plan lacks the latest choice. */
+  | { readonly name: 'preview'; readonly plan: Plan; readonly setback?: unknown; readonly isOutdated?: true }
   | { readonly name: 'applying'; readonly plan: Plan; readonly stopping: boolean }
   | { readonly name: 'incomplete'; readonly plan: Plan; readonly result: RestoreResult }
 
@@ -23,6 +26,9 @@ export interface Flow {
   /** The user's choices outlast a plan, so that previewing again loses none. */
   readonly ticks: Ticks
   readonly scope: Scope | null
+  readonly choices?: Choices
+  /** The path whose diff or conflicts are on show. */
+  readonly shown?: string | undefined
   /** What to send into the branch, once the user has chosen to. */
   readonly prompt?: string | undefined
   /** The write whose failed paths this one tries again. */
@@ -40,10 +46,20 @@ export function updateFlow(changes: Partial<Flow>): void {
 
 export const closeFlow = (): void => useFlow.setState({ flow: null })
 
-export async function preview(request: PlanRequest, setback?: unknown): Promise<void> {
-  const planning: Stage = { name: 'planning' }
+export const preview = (request: PlanRequest, setback?: unknown): Promise<void> =>
+  makePlan(request, { name: 'planning' }, setback)
+
+/** The app does the merging, so a file with every pick made needs a new plan. The old one stays on show until then. */
+export async function settle({ path, id }: Conflict, picks: readonly (Choice | null)[]): Promise<void> {
+  const { flow } = useFlow.getState()
+  if (flow?.stage.name !== 'preview') return
+  updateFlow({ choices: new Map(flow.choices).set(path, { id, picks }) })
+  if (!picks.includes(null)) await makePlan(flow.request, { ...flow.stage, isOutdated: true }, flow.stage.setback)
+}
+
+async function makePlan(request: PlanRequest, planning: Stage, setback: unknown): Promise<void> {
   updateFlow({ request, stage: planning })
-  const stage = await fetchPlan(request).then(
+  const stage = await fetchPlan(request, settlementsOf(useFlow.getState().flow?.choices)).then(
     (plan): Stage => ({ name: 'preview', plan, setback }),
     (error: unknown): Stage => ({ name: 'refused', error }),
   )
@@ -110,14 +126,25 @@ export async function stop(plan: Plan): Promise<void> {
   await call('plans/stop', { plan: plan.id }).catch(() => undefined)
 }
 
+function onlyFailed(plan: Plan, failed: RestoreResult['failed']): Ticks {
+  const wanted = new Set(failed.flatMap(({ path }) => [path, ...ancestorsOf(path)]))
+  const others = listedItems(plan).filter(({ path, partner = path }) => !wanted.has(path) && !wanted.has(partner))
+  return untick(
+    useFlow.getState().flow?.ticks ?? DEFAULT_TICKS,
+    others.map(({ path }) => path),
+  )
+}
+
 /** Only the failed files: the conversation, if it was part of the plan, has already branched. */
-export function retryFailed({ workspace, snapshot }: Plan, { id, failed }: RestoreResult): void {
+export function retryFailed(plan: Plan, { id, failed }: RestoreResult): void {
+  const { workspace, snapshot } = plan
   if (snapshot === null) return
   updateFlow({ scope: null, retries: id })
   const request = useFlow.getState().flow?.request
-  // A hunk is tried again as a hunk, never as its whole file.
+  if (request?.kind === 'revert') updateFlow({ ticks: onlyFailed(plan, failed) })
+  // A hunk or a revert is tried again as such, never as whole files, which would take later work with them.
   void preview(
-    request?.kind === 'hunk'
+    request?.kind === 'hunk' || request?.kind === 'revert'
       ? request
       : { kind: 'restore', workspace, snapshot, paths: failed.map(({ path }) => path) },
   )

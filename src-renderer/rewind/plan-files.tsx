@@ -1,14 +1,17 @@
 import { FileCheck, FileX } from 'lucide-react'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useMemo, type ReactNode } from 'react'
 import { selectItems, type Plan, type PlanItem } from '../../src-main/contract/plan.ts'
 import { DiffView } from '../diff/diff-view.tsx'
 import { useReasons } from '../i18n/reasons.ts'
+import { listedItems } from '../revert/choices.ts'
+import { ConflictView } from '../revert/conflict-view.tsx'
+import { useStrings as useRevertStrings } from '../revert/strings.ts'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { FaultBoundary } from '../ui/fault-boundary.tsx'
 import { ReasonList } from '../ui/reason-list.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
-import { updateFlow } from './flow.ts'
+import { updateFlow, useFlow } from './flow.ts'
 import { changeOf, PlanRow } from './plan-row.tsx'
 import { useStrings } from './strings.ts'
 import { tick, tickAll, untick, type Ticks } from './ticks.ts'
@@ -17,8 +20,10 @@ const HEADING = 'flex h-10 shrink-0 items-center gap-1 text-xs font-semibold tex
 
 export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks: Ticks }): ReactNode {
   const t = useStrings()
-  const { items } = plan
-  const [path, setPath] = useState<string>()
+  const revertStrings = useRevertStrings()
+  const items = useMemo(() => listedItems(plan), [plan])
+  const conflicts = useMemo(() => new Map(plan.conflicts.map((each) => [each.path, each])), [plan])
+  const path = useFlow(({ flow }) => flow?.shown) ?? plan.conflicts[0]?.path
   const chosen = useMemo(() => new Set(selectItems(items, ticks)), [items, ticks])
   const shown =
     items.find((item) => item.path === path) ??
@@ -31,6 +36,10 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
       <>
         {plan.refused.length + plan.skipped.length > 0 ? (
           <EmptyState icon={FileX} title={t.nothingWritable} />
+        ) : plan.kind === 'revert' ? (
+          <EmptyState icon={FileCheck} title={revertStrings.nothing}>
+            {revertStrings.nothingHelp}
+          </EmptyState>
         ) : (
           <EmptyState icon={FileCheck} title={t.alreadyMatch}>
             {t.alreadyMatchHelp}
@@ -41,8 +50,13 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
     )
   }
 
+  const conflict = conflicts.get(change.path)
   const toggle = (item: PlanItem): void =>
-    updateFlow({ ticks: chosen.has(item) ? untick(ticks, [item.path]) : tick(ticks, item.path, items) })
+    updateFlow({
+      ticks: chosen.has(item)
+        ? untick(ticks, [item.path])
+        : tick(tick(ticks, item.path, items), item.partner ?? item.path, items),
+    })
   const allTicked = chosen.size > 0 && ticks.exclude.length === 0
   const toggleAll = (): void =>
     updateFlow({
@@ -73,22 +87,33 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
           rowHeight={30}
           keyOf={(item) => item.path}
           selected={change.path}
-          onSelect={(item) => setPath(item.path)}
+          onSelect={(item) => updateFlow({ shown: item.path })}
           keys={{ ' ': toggle }}
           className="flex-1"
           rowClassName="gap-1 pr-3 pl-5"
         >
-          {(item) => <PlanRow item={item} ticked={chosen.has(item)} onToggle={() => toggle(item)} />}
+          {(item) => (
+            <PlanRow
+              item={item}
+              conflict={conflicts.get(item.path)}
+              ticked={chosen.has(item)}
+              onToggle={() => toggle(item)}
+            />
+          )}
         </VirtualList>
         <CannotRestore plan={plan} />
       </div>
       <div className="min-w-0 flex-1">
         <FaultBoundary key={change.path}>
-          <DiffView
-            workspace={plan.workspace}
-            change={change}
-            actions={<span className="truncate text-xs text-muted">{t.diffHelp}</span>}
-          />
+          {conflict ? (
+            <ConflictView workspace={plan.workspace} conflict={conflict} result={change} />
+          ) : (
+            <DiffView
+              workspace={plan.workspace}
+              change={change}
+              actions={<span className="truncate text-xs text-muted">{t.diffHelp}</span>}
+            />
+          )}
         </FaultBoundary>
       </div>
     </div>

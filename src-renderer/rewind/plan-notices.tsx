@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { isOutside } from '../../src-main/contract/paths.ts'
 import { selectItems, type Plan } from '../../src-main/contract/plan.ts'
 import { refusalOf } from '../api/client.ts'
+import { ConflictNotice } from '../revert/conflict-notice.tsx'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { updateFlow, type Flow } from './flow.ts'
@@ -40,6 +41,7 @@ export function PlanNotices({ plan, ticks, withFiles, setback, edited }: PlanNot
               : t.warnings[warning.kind]}
           </Notice>
         ))}
+      <ConflictNotice plan={plan} ticks={ticks} />
     </div>
   )
 }

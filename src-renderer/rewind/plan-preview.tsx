@@ -1,6 +1,6 @@
 import { MessageSquare } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
-import { countPlan, type Plan } from '../../src-main/contract/plan.ts'
+import { countPlan, unsettledConflicts, type Plan } from '../../src-main/contract/plan.ts'
 import { useConnection } from '../api/connection.ts'
 import { Button } from '../ui/button.tsx'
 import { DialogFooter } from '../ui/dialog.tsx'
@@ -37,6 +37,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
     { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo, revert: t.revert }[plan.kind]
   const action = plan.kind === 'rewind' && scope === 'files' ? 'restore' : plan.kind
   const stopFirst = t.stopFirst[recovery ? 'recover' : prompt === undefined ? action : 'send']
+  const isSettled = !(stage.name === 'preview' && stage.isOutdated) && unsettledConflicts(plan, flow.ticks).length === 0
 
   return (
     <>
@@ -69,14 +70,14 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
                   <p role="status" className="font-medium tabular-nums">
                     {t.counts(counts).join(' · ')}
                   </p>
-                  <p className="text-xs text-muted">{t.rescueHelp}</p>
+                  <p className="text-xs text-muted">{plan.kind === 'revert' ? t.revertHelp : t.rescueHelp}</p>
                 </>
               )}
             </div>
             <Button onClick={closeFlow}>{t.cancel}</Button>
             <Button
               variant="primary"
-              disabled={!scope || !(writes || movesConversation || recovery) || prompt?.trim() === ''}
+              disabled={!scope || !isSettled || !(writes || movesConversation || recovery) || prompt?.trim() === ''}
               onClick={() => scope && void apply(flow, plan, scope)}
             >
               {stopsAgents(plan, scope) ? stopFirst : prompt === undefined ? confirm : t.rewindAndSend}

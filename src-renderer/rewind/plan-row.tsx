@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react'
+import type { Conflict } from '../../src-main/contract/conflicts.ts'
 import type { Change } from '../../src-main/contract/files.ts'
 import { isOutside } from '../../src-main/contract/paths.ts'
 import type { PlanItem } from '../../src-main/contract/plan.ts'
+import { ConflictState } from '../revert/conflict-notice.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { PathLabel } from '../ui/path-label.tsx'
@@ -21,11 +23,12 @@ export const changeOf = (item: PlanItem): Change => ({
 
 interface PlanRowProps {
   readonly item: PlanItem
+  readonly conflict: Conflict | undefined
   readonly ticked: boolean
   readonly onToggle: () => void
 }
 
-export function PlanRow({ item, ticked, onToggle }: PlanRowProps): ReactNode {
+export function PlanRow({ item, conflict, ticked, onToggle }: PlanRowProps): ReactNode {
   const t = useStrings()
   const { path, now, target } = item
   const effect = effectOf(item)
@@ -50,7 +53,7 @@ export function PlanRow({ item, ticked, onToggle }: PlanRowProps): ReactNode {
         role="gridcell"
         className={`shrink-0 pl-1 text-xs ${ticked ? EFFECT_COLOURS[effect] : 'text-muted line-through'}`}
       >
-        {t.effects[effect]}
+        {conflict && ticked ? <ConflictState conflict={conflict} /> : t.effects[effect]}
       </span>
     </>
   )

@@ -2,6 +2,8 @@ import type { TimelineRow } from '../../src-main/contract/history.ts'
 import type { Plan } from '../../src-main/contract/plan.ts'
 import type { Input } from '../../src-main/contract/routes/index.ts'
 import { call } from '../api/client.ts'
+import type { Settlement } from '../revert/choices.ts'
+import type { RevertRequest } from '../revert/request.ts'
 
 export type PlanRequest =
   | { readonly kind: 'rewind'; readonly session: string; readonly turn: number }
@@ -9,16 +11,21 @@ export type PlanRequest =
   | ({ readonly kind: 'hunk' } & Input<'plans/hunk'>)
   | ({ readonly kind: 'recover' } & Input<'plans/recover'>)
   | { readonly kind: 'undo'; readonly workspace: string; readonly restore: string }
+  | RevertRequest
 
 /** The way back from a row. An inherited turn is rewound in the session being viewed. */
 export function requestFor(
   workspace: string,
   row: TimelineRow,
   viewedSession: string | null,
-): Exclude<PlanRequest, { kind: 'hunk' | 'recover' }> | null {
+): Exclude<PlanRequest, { kind: 'hunk' | 'recover' | 'revert' }> | null {
   if (row.kind === 'turn') return { kind: 'rewind', session: viewedSession ?? row.turn.session, turn: row.turn.turn }
   if (row.kind === 'restore' && !row.restore.undone) return { kind: 'undo', workspace, restore: row.restore.id }
   return row.point && { kind: 'restore', workspace, snapshot: row.point.id }
 }
 
-export const fetchPlan = ({ kind, ...input }: PlanRequest): Promise<Plan> => call(`plans/${kind}`, input)
+export function fetchPlan(request: PlanRequest, settle: Settlement[]): Promise<Plan> {
+  if (request.kind === 'revert') return call('plans/revert', { ...request, settle })
+  const { kind, ...input } = request
+  return call(`plans/${kind}`, input)
+}

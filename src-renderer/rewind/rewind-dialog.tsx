@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react'
+import { titleOf } from '../revert/request.ts'
+import { useStrings as useRevertStrings } from '../revert/strings.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { FailuresDialog } from './failures-dialog.tsx'
@@ -10,6 +12,7 @@ import { UnsentDialog } from './unsent-dialog.tsx'
 /** Every write to the user's files goes through this dialog. `openPlan` opens it. */
 export function RewindDialog(): ReactNode {
   const t = useStrings()
+  const revertStrings = useRevertStrings()
   const flow = useFlow((state) => state.flow)
   if (!flow) return <UnsentDialog />
   const { request, stage } = flow
@@ -22,7 +25,9 @@ export function RewindDialog(): ReactNode {
       ? t.recovery[request.action]
       : request.kind === 'rewind'
         ? { title: t.rewindTitle(request.turn), help: prompt }
-        : { title: t.titles[request.kind], help: isConversationOnly ? t.undoConversation : t.help[request.kind] }
+        : request.kind === 'revert'
+          ? { title: titleOf(request, revertStrings), help: request.about || revertStrings.help }
+          : { title: t.titles[request.kind], help: isConversationOnly ? t.undoConversation : t.help[request.kind] }
   return (
     <Dialog size="large" title={title} description={help} onClose={stage.name === 'applying' ? undefined : closeFlow}>
       {stage.name === 'planning' ? (

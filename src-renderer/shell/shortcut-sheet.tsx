@@ -10,6 +10,7 @@ const GROUPS = [
     'timeline',
     [
       ['preview', ['Enter']],
+      ['revert', ['R']],
       ['compareNow', ['C']],
       ['compareFrom', ['Space']],
       ['compareNext', ['Shift ↑', 'Shift ↓']],

@@ -1,6 +1,8 @@
 import { create } from 'zustand'
 import { NOW, type TimelineRow } from '../../src-main/contract/history.ts'
 import { call } from '../api/client.ts'
+import { revertOf } from '../revert/request.ts'
+import { openPlan } from '../rewind/flow.ts'
 import { compareWith, useNavigation } from '../shell/navigation.ts'
 import { ownSnapshot } from './describe-row.ts'
 
@@ -24,6 +26,11 @@ export function togglePin(row: TimelineRow): void {
   call('snapshots/update', { workspace: snapshot.workspace, snapshot: snapshot.id, pinned: !snapshot.pinned }).catch(
     (error: unknown) => useRowQuestion.setState({ error }),
   )
+}
+
+export function previewRevert(row: TimelineRow): void {
+  const request = revertOf(row)
+  if (request) openPlan(request)
 }
 
 const toggleBase = (base: string): void => compareWith(useNavigation.getState().base === base ? null : base)

@@ -11,7 +11,7 @@ import { VirtualList } from '../ui/virtual-list.tsx'
 import { describePoint } from './describe-row.ts'
 import { FilterBar } from './filter-bar.tsx'
 import { layOutLanes, sessionOf } from './lanes.ts'
-import { askAbout, toggleCompareFrom, toggleCompareWithNow, togglePin } from './row-actions.ts'
+import { askAbout, previewRevert, toggleCompareFrom, toggleCompareWithNow, togglePin } from './row-actions.ts'
 import { RowDialogs } from './row-dialogs.tsx'
 import { ROW_HEIGHT, RowGraph } from './row-graph.tsx'
 import { RowMenuItems } from './row-menu.tsx'
@@ -70,6 +70,7 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
           keys={{
             Enter: preview,
             ' ': toggleCompareFrom,
+            r: previewRevert,
             c: toggleCompareWithNow,
             Escape: () => compareWith(null),
             F2: (row) => askAbout(row, 'rename'),

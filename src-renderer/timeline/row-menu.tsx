@@ -1,15 +1,18 @@
-import { Ellipsis, GitCompareArrows, HardDrive, Pencil, Pin, PinOff, Trash2 } from 'lucide-react'
+import { Ellipsis, Eraser, GitCompareArrows, HardDrive, Pencil, Pin, PinOff, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { NOW, type TimelineRow } from '../../src-main/contract/history.ts'
+import { revertOf } from '../revert/request.ts'
+import { useStrings as useRevertStrings } from '../revert/strings.ts'
 import { compareWith } from '../shell/navigation.ts'
 import { Button } from '../ui/button.tsx'
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx'
 import { ownSnapshot } from './describe-row.ts'
-import { askAbout, togglePin } from './row-actions.ts'
+import { askAbout, previewRevert, togglePin } from './row-actions.ts'
 import { useStrings } from './strings.ts'
 
 export function RowMenuItems({ row }: { readonly row: TimelineRow }): ReactNode {
   const t = useStrings()
+  const { revert } = useRevertStrings()
   const snapshot = ownSnapshot(row)
   return (
     <>
@@ -18,6 +21,9 @@ export function RowMenuItems({ row }: { readonly row: TimelineRow }): ReactNode 
       </MenuItem>
       <MenuItem icon={GitCompareArrows} shortcut="Space" disabled={!row.point} onClick={() => compareWith(row.id)}>
         {t.compareWithAnother}
+      </MenuItem>
+      <MenuItem icon={Eraser} shortcut="R" disabled={!revertOf(row)} onClick={() => previewRevert(row)}>
+        {revert}
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={Pencil} shortcut="F2" disabled={!snapshot} onClick={() => askAbout(row, 'rename')}>

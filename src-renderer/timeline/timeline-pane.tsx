@@ -3,6 +3,7 @@ import { FolderSearch, History } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Timeline, Workspace } from '../../src-main/contract/history.ts'
 import { useConnection } from '../api/connection.ts'
+import { SessionBar } from '../revert/revert-button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { ProgressBar } from '../ui/progress-bar.tsx'
@@ -36,6 +37,7 @@ export function TimelinePane({ workspace, timeline, selected }: TimelinePaneProp
       <WorkspaceNotices workspace={workspace} />
       {timeline.data ? (
         <>
+          <SessionBar sessions={timeline.data.sessions} />
           {connected && <ErrorNotice banner error={timeline.error} />}
           {timeline.data.rows.length === 0 ? (
             <NoHistory workspace={workspace.id} />
