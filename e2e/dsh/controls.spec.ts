@@ -23,7 +23,7 @@ test('the dialog chooses what goes back, and the bar undoes it', async ({ app, c
     page.on('request', (request) => request.url().endsWith('/turnback/plan') && plans.push(request))
     await chat.preview(2)
     await expect(dialog).toContainText('2 to restore · 1 to delete')
-    await choose('Changed by this session')
+    await choose('Only this session’s changes')
     await expect(dialog).toContainText('1 to restore · 1 to delete')
     await choose('Files')
     await button(dialog, 'Restore files only').click()
@@ -90,6 +90,46 @@ test('the dialog chooses what goes back, and the bar undoes it', async ({ app, c
     await chat.openSession('↶3 Shop work')
     await undo()
   })
+})
+
+test('Revert takes back one turn, leaves a conflict out and can be undone', async ({ app, chat, machine, page }) => {
+  const { dialog } = chat
+  const file = (path) => dialog.getByRole('listitem').filter({ hasText: path })
+  machine.write({ 'list.txt': '1\n2\n3\n4\n5\n' })
+  await chat.turn('First', bash('sed -i s/1/agent/ list.txt; echo two > a.txt; touch new.txt'))
+  await chat.turn('Second', bash('echo three > a.txt'))
+  await expect.poll(async () => (await app.turns())[1].after).toEqual(expect.any(String))
+  machine.write({ 'list.txt': 'agent\n2\n3\n4\nby hand\n' })
+  const before = machine.tree()
+
+  await test.step("a rewind names its authors, and warns while it takes back others' work", async () => {
+    await chat.preview(1)
+    await expect(file('list.txt')).toContainText('outside DSH')
+    await expect(file('a.txt')).toContainText('this session')
+    await expect(dialog.getByRole('alert')).toContainText('may not be, this session’s')
+    await dialog.getByRole('radio', { name: 'Only this session’s changes' }).check()
+    await expect(dialog.getByRole('alert')).toBeHidden()
+    await button(dialog, 'Cancel').click()
+  })
+
+  const answer = page.waitForResponse('**/turnback/plan')
+  await button(chat.row(1), 'Revert').click()
+  expect(await (await answer).text()).not.toContain('three')
+  await expect(file('a.txt')).toContainText('Conflict')
+  await expect(button(dialog, 'Revert')).toBeDisabled()
+  await button(dialog, 'Open in Turnback').click()
+  await expect(dialog).toContainText('No window is open')
+  await button(dialog, 'Leave them out').click()
+  await expect(dialog).toContainText('1 to restore · 1 to delete')
+  await button(dialog, 'Revert').click()
+  await expect(dialog).toContainText('Turn 1 is reverted')
+  expect(machine.tree()).toEqual({ 'a.txt': 'three\n', 'b.txt': 'keep\n', 'list.txt': '1\n2\n3\n4\nby hand\n' })
+  expect(await chat.sessions()).toHaveLength(1)
+
+  await button(dialog, 'Undo…').click()
+  await button(dialog, 'Undo').click()
+  await button(dialog, 'Close').click()
+  expect(machine.tree()).toEqual(before)
 })
 
 test('the header lists, takes, restores and deletes snapshots', async ({ app, chat, machine, page }) => {

@@ -10,6 +10,8 @@ function Icon({ path }: { readonly path: string }): ReactElement {
 
 export const RewindIcon = (): ReactElement => <Icon path="M5.5 2.5l-3 3 3 3M2.5 5.5h7a4 4 0 010 8H6" />
 
+export const RevertIcon = (): ReactElement => <Icon path="M14 13.5H5l-3-3 7.5-8L14 7l-6.5 6.5M5 7.5L9.5 12" />
+
 export const WindowIcon = (): ReactElement => <Icon path="M6.5 3h-4v10.5H13v-4M9.5 2.5h4v4M13.5 2.5l-6 6" />
 
 export const WarningIcon = (): ReactElement => <Icon path="M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01" />

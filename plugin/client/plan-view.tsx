@@ -1,7 +1,8 @@
 import { useMemo, useState } from 'react'
 import type { ReactElement, ReactNode } from 'react'
+import { isOthersWork } from '../../src-main/contract/authors.ts'
 import { isOutside } from '../../src-main/contract/paths.ts'
-import { countPlan, selectItems } from '../../src-main/contract/plan.ts'
+import { countPlan, selectItems, targetOf } from '../../src-main/contract/plan.ts'
 import type { FailedPath, PlanItem, SkippedPath } from '../../src-main/contract/plan.ts'
 import { Button } from './modal.tsx'
 import { Notice } from './notice.tsx'
@@ -89,17 +90,16 @@ export function SkippedList({
   )
 }
 
-function marksOf({ path, now, target, preImage }: PlanItem): Key[] {
+function marksOf({ path, now, target, preImage, entangled, labels = [] }: PlanItem, onlySession: boolean): Key[] {
   const isIgnored = [now, target].some((state) => state.kind === 'file' && state.gitIgnored)
   return [
+    ...labels.map((label) => `by.${label}`).filter(isKey),
+    ...(onlySession && entangled ? (['mark.entangled'] as const) : []),
     ...(isOutside(path) ? (['mark.outside'] as const) : []),
     ...(isIgnored ? (['mark.ignored'] as const) : []),
     ...(preImage ? (['mark.pre-image'] as const) : []),
   ]
 }
-
-const actionOf = ({ now, target }: PlanItem): 'delete' | 'recreate' | 'restore' =>
-  target.kind === 'absent' ? 'delete' : now.kind === 'absent' ? 'recreate' : 'restore'
 
 interface Props {
   readonly t: Translate
@@ -114,9 +114,11 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
   }, [plan, flipped, onlySession])
 
   const render = (item: PlanItem): ReactElement => {
-    const action = actionOf(item)
-    const isFolder = (action === 'delete' ? item.now : item.target).kind === 'folder'
-    // Another box decides: its folder is unticked, or it is a folder that holds something unticked.
+    const [now, target] = [item.now.kind, targetOf(item, { onlySession }).kind]
+    const change = target === 'absent' ? 'delete' : now === 'absent' ? 'recreate' : 'restore'
+    const action = plan.conflicts.some(({ path }) => path === item.path) ? 'conflict' : change
+    const isFolder = (change === 'delete' ? now : target) === 'folder'
+    // Another box decides: its folder or the other end of its rename is unticked, or it holds something unticked.
     const isForced = !chosen.has(item) && flipped.has(item.path) === isOutside(item.path)
     return (
       <label className="tb-row" data-chosen={chosen.has(item)}>
@@ -127,16 +129,19 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
           onChange={() => onFlip(item.path)}
         />
         <span className="tb-path">{isFolder ? `${item.path}/` : item.path}</span>
-        {marksOf(item).map((mark) => (
+        {marksOf(item, onlySession).map((mark) => (
           <span key={mark} className="tb-mark">
             {t(mark)}
           </span>
         ))}
-        <span className={action === 'delete' ? 'tb-reason tb-danger' : 'tb-reason'}>{t(`action.${action}`)}</span>
+        <span className={action === 'delete' || action === 'conflict' ? 'tb-reason tb-danger' : 'tb-reason'}>
+          {t(`action.${action}`)}
+        </span>
       </label>
     )
   }
 
+  const takesOthersWork = [...chosen].some((item) => (onlySession ? item.uncertain : isOthersWork(item)))
   const summary = [
     t('count.restored', { count: counts.restored }),
     t('count.deleted', { count: counts.deleted }),
@@ -146,9 +151,9 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
   ]
   return (
     <>
-      {plan.warnings.map(({ kind }) => (
-        <Notice key={kind}>{t(`warning.${kind}`)}</Notice>
-      ))}
+      {plan.warnings.map(
+        ({ kind }) => (kind !== 'others-work' || takesOthersWork) && <Notice key={kind}>{t(`warning.${kind}`)}</Notice>,
+      )}
       {plan.items.length > 0 ? (
         <section>
           <h3 className="tb-heading" aria-live="polite">

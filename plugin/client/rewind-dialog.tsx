@@ -1,10 +1,11 @@
 import type { ReactElement } from 'react'
 import { useCell } from './cell.ts'
+import { ConflictNotice } from './conflict-notice.tsx'
 import { Button, Modal } from './modal.tsx'
 import { describeProblem, Notice } from './notice.tsx'
 import { FailedList, PlanView } from './plan-view.tsx'
 import { PromptBox, RewindChoices } from './rewind-choices.tsx'
-import { isRecovery, mustStop, promptToSend, scopeOf } from './rewind-flow.ts'
+import { conflictsOf, isRecovery, mustStop, promptToSend, scopeOf } from './rewind-flow.ts'
 import type { Controls, Preview, RewindState, Target } from './rewind-flow.ts'
 import type { Key, Translate } from './strings.ts'
 import { Status, Text } from './text.tsx'
@@ -18,12 +19,14 @@ function titleOf(t: Translate, state: RewindState): string {
   const { target } = state
   if (state.stage !== 'done') {
     if (isRecovery(target)) return t(`recover.${target.action}.title`)
+    if ('revert' in target) return t('revert.title', { turn: target.revert })
     if ('undo' in target) return t(target.isFilesOnly ? 'undo.title' : 'undo')
     return 'turn' in target ? t('rewind.title', { turn: target.turn }) : t('restore')
   }
   const { failed, open } = state.result
   if (isRecovery(target)) return t(`recover.${target.action}.${failed.length > 0 ? 'partly' : 'done'}`)
   if (failed.length > 0) return t('recover.finish.partly')
+  if ('revert' in target) return t('revert.done', { turn: target.revert })
   return open && 'turn' in target ? t('done.title', { turn: target.turn }) : t('recover.finish.done')
 }
 
@@ -31,6 +34,7 @@ function explanationOf(target: Target, preview: Preview): Key {
   const { canBranch } = preview.plan
   if (isRecovery(target)) return canBranch ? 'recover.branch.scope' : `recover.${target.action}.scope`
   if ('undo' in target) return target.isFilesOnly ? 'scope.files' : 'undo.scope'
+  if ('revert' in target) return 'revert.scope'
   const scope = scopeOf(preview)
   if (canBranch) return `scope.${scope}`
   return scope === 'conversation' ? 'scope.nothing' : 'turn' in target ? 'scope.no-branch' : 'scope.files'
@@ -38,6 +42,7 @@ function explanationOf(target: Target, preview: Preview): Key {
 
 function actionOf(target: Target, preview?: Preview): Key {
   if (preview?.stage === 'applying') return 'turn' in target ? 'rewind.applying' : 'recover.applying'
+  if ('revert' in target) return preview && mustStop(preview) ? 'stop.revert' : 'revert'
   if (preview && mustStop(preview)) {
     return promptToSend(preview) !== undefined ? 'stop.send' : 'turn' in target ? 'stop.rewind' : 'stop.restore'
   }
@@ -83,6 +88,7 @@ function Body(props: OpenProps): ReactElement {
       {problem && !(isStopping && problem.code === 'agent-working') && <Notice>{describeProblem(t, problem)}</Notice>}
       {isStopping && <Notice>{t('stop.about')}</Notice>}
       {'turn' in target && <Gap {...props} {...target} />}
+      {'revert' in target && <ConflictNotice {...props} {...target} paths={conflictsOf(state)} />}
       <RewindChoices {...props} state={state} />
       {(scopeOf(state) !== 'conversation' || isRecovery(target)) && (
         <PlanView t={t} preview={state} onFlip={(path) => flow.flip(path)} />
@@ -114,7 +120,10 @@ function MainAction({ t, flow, state }: OpenProps): ReactElement | null {
     )
   }
   const isReady =
-    state.stage === 'preview' && explanationOf(target, state) !== 'scope.nothing' && promptToSend(state)?.trim() !== ''
+    state.stage === 'preview' &&
+    conflictsOf(state).length === 0 &&
+    explanationOf(target, state) !== 'scope.nothing' &&
+    promptToSend(state)?.trim() !== ''
   return (
     <Button look="primary" disabled={!isReady} onClick={() => void flow.confirm()}>
       {t(actionOf(target, state.stage === 'planning' ? undefined : state))}

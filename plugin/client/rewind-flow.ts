@@ -1,4 +1,5 @@
 import { isOutside } from '../../src-main/contract/paths.ts'
+import { unsettledConflicts } from '../../src-main/contract/plan.ts'
 import type { Plan, Selection } from '../../src-main/contract/plan.ts'
 import type { Applied, PageReply, Problem, Recovery, Scope } from '../host/page-contract.ts'
 import { cell } from './cell.ts'
@@ -14,6 +15,8 @@ interface TurnTarget {
 export type Target =
   | TurnTarget
   | Recovery
+  /** `revert` is the turn to take back. */
+  | { readonly session: string; readonly revert: number }
   | { readonly session: string; readonly snapshot: string }
   | { readonly session: string; readonly undo: string; readonly isFilesOnly?: true }
 
@@ -67,9 +70,13 @@ export function scopeOf({ plan, scope }: Preview): Scope {
 export const promptToSend = (preview: Preview): string | undefined =>
   preview.plan.canBranch && scopeOf(preview) !== 'files' ? preview.edit?.text : undefined
 
+/** The ticked paths that conflict. Only Turnback's window can settle them. */
+export const conflictsOf = (preview: Preview): string[] =>
+  unsettledConflicts(preview.plan, selectionOf(preview)).map(({ path }) => path)
+
 export const mustStop = (preview: Preview): boolean => scopeOf(preview) !== 'conversation' && preview.plan.working
 
-/** One rewind, restore, undo or recovery, from the click to the open session. */
+/** One rewind, revert, restore, undo or recovery, from the click to the open session. */
 export class RewindFlow {
   readonly state = cell<RewindState | null>(null)
   readonly #host: Host
@@ -109,9 +116,9 @@ export class RewindFlow {
     this.state.set({ ...state, ...change })
   }
 
-  flip(path: string): void {
+  flip(...paths: string[]): void {
     const flipped = new Set(this.state.get()?.flipped)
-    if (!flipped.delete(path)) flipped.add(path)
+    for (const path of paths) if (!flipped.delete(path)) flipped.add(path)
     this.choose({ flipped })
   }
 
@@ -157,6 +164,7 @@ export class RewindFlow {
     const host = this.#host
     if (isRecovery(target)) return host.call('recover', target)
     if ('turn' in target) return host.call('plan', target)
+    if ('revert' in target) return host.call('plan', { session: target.session, turn: target.revert, revert: true })
     return 'undo' in target ? host.call('undo', target) : host.call('restore', target)
   }
 

@@ -4,7 +4,7 @@ import type { Protection } from '../host/page-contract.ts'
 import { useCell } from './cell.ts'
 import type { TurnSlotProps } from './dsh.ts'
 import type { Host } from './host.ts'
-import { EditIcon, RewindIcon, WarningIcon } from './icons.tsx'
+import { EditIcon, RevertIcon, RewindIcon, WarningIcon } from './icons.tsx'
 import { Button } from './modal.tsx'
 import { RevealButton } from './reveal-button.tsx'
 import type { RewindFlow } from './rewind-flow.ts'
@@ -62,6 +62,12 @@ export function TurnRow({ host, flow, sessionId, node, t }: Props): ReactElement
         <EditIcon />
         {t('edit')}
       </Button>
+      {protection?.state !== 'unprotected' && (
+        <Button title={t('revert.scope')} onClick={() => void flow.preview({ session: sessionId, revert: turn })}>
+          <RevertIcon />
+          {t('revert')}
+        </Button>
+      )}
       <Button
         aria-label={t('rewind.title', { turn })}
         title={t('rewind.title', { turn })}

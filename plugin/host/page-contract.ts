@@ -77,7 +77,8 @@ export interface PageCalls {
   'take-opening': { input: object; output: Opening | null }
   /** By turn number, inherited turns included. Null for a subagent, whose work belongs to its parent's turns. */
   protection: { input: { session: string }; output: Readonly<Record<number, Protection>> | null }
-  plan: { input: { session: string; turn: number }; output: Plan }
+  /** A rewind to before the turn, or a revert of it. */
+  plan: { input: { session: string; turn: number; revert?: boolean }; output: Plan }
   restore: { input: { session: string; snapshot: string }; output: Plan }
   /** `undo` is the id of a restore or rewind in the session's folder. */
   undo: { input: { session: string; undo: string }; output: Plan }

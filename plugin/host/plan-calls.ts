@@ -50,7 +50,11 @@ export function planHandlers({
       await reach()
       const signal = patience()
       await catchUp(session, signal)
-      return offer(await link.insist('plans/rewind', { session, turn, skipHidden: true }, signal))
+      if (input.revert !== true)
+        return offer(await link.insist('plans/rewind', { session, turn, skipHidden: true }, signal))
+      const plan = await link.insist('plans/revert', { session, turn }, signal)
+      // Hunks are file content, which the page is never given.
+      return offer({ ...plan, conflicts: plan.conflicts.map((conflict) => ({ ...conflict, hunks: [] })) })
     },
 
     async restore({ session, snapshot }) {
