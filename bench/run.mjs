@@ -1,15 +1,17 @@
-// Usage: npm run bench -- [8k] [80k] [limits] [window]
+// Usage: npm run bench -- [8k] [80k] [limits] [search] [window]
 import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { measureAgainstGit } from './against-git.mjs'
 import { measureLimits } from './limits.mjs'
+import { measureSearch } from './search.mjs'
 import { measureWindow } from './window.mjs'
 
 const PARTS = {
   '8k': (scratch) => measureAgainstGit('8k', scratch),
   '80k': (scratch) => measureAgainstGit('80k', scratch),
   limits: measureLimits,
+  search: measureSearch,
   window: measureWindow,
 }
 

@@ -3,6 +3,7 @@ import type { Installation } from '../app/installation.ts'
 import type { Refusal } from '../contract/refusal.ts'
 import { refusalOf } from '../link/refusals.ts'
 import { addAppCommands } from './commands/app.ts'
+import { addBlameCommand } from './commands/blame.ts'
 import { addDiffCommand } from './commands/diff.ts'
 import { addDoctorCommand } from './commands/doctor.ts'
 import { addForgetCommand } from './commands/forget.ts'
@@ -10,6 +11,7 @@ import { addMigrateLogsCommand } from './commands/migrate-logs.ts'
 import { addPairingCommands } from './commands/pairing.ts'
 import { addRecoverCommand } from './commands/recover.ts'
 import { addRestoreCommands } from './commands/restore.ts'
+import { addSearchCommand } from './commands/search.ts'
 import { addSnapshotCommands } from './commands/snapshots.ts'
 import { addStatusCommand } from './commands/status.ts'
 import { addStorageCommands } from './commands/storage.ts'
@@ -28,6 +30,8 @@ export async function runProgram(installation: Installation): Promise<void> {
   const context = createContext(installation, () => program.opts<GlobalOptions>())
   addSnapshotCommands(program, context)
   addDiffCommand(program, context)
+  addBlameCommand(program, context)
+  addSearchCommand(program, context)
   addRestoreCommands(program, context)
   addRecoverCommand(program, context)
   addStatusCommand(program, context)

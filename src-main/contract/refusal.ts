@@ -15,6 +15,7 @@ export type RefusalCode =
   | 'unknown-turn'
   | 'unknown-step'
   | 'unknown-path'
+  | 'not-text'
   | 'unknown-pairing'
   | 'missing-folder'
   | 'nothing-to-undo'

@@ -14,7 +14,7 @@ export interface EngineOptions {
   readonly dataFolder: string
   /** By default `store` in the data folder. */
   readonly storeFolder?: string | undefined
-  /** The folder that holds `worker.js` and `diff-worker.js`. */
+  /** The folder that holds the built workers. */
   readonly workerFolder: URL
   readonly settings: (workspacePath: string) => Settings
   /** Like the data folder, these are never stored, written or deleted. */

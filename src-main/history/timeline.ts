@@ -135,7 +135,7 @@ export function buildRows(
 }
 
 /** The length of the run at the start for which `holds`, by bisection. */
-function countWhile<Item>(sorted: readonly Item[], holds: (item: Item) => boolean): number {
+export function countWhile<Item>(sorted: readonly Item[], holds: (item: Item) => boolean): number {
   let [low, high] = [0, sorted.length]
   while (low < high) {
     const middle = (low + high) >> 1

@@ -3,6 +3,8 @@ import type { CoreRouteName, Handlers } from '../contract/routes/index.ts'
 import { type Engine, type EngineOptions, openEngine } from '../engine/engine.ts'
 import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
+import { askHandlers } from '../history/ask/handlers.ts'
+import { Searches } from '../history/ask/searches.ts'
 import { Changes } from '../history/changes.ts'
 import { historyHandlers } from '../history/handlers.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
@@ -44,10 +46,12 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     emit(event) {
       if (event.type === 'timeline') schedule.historyGrew()
       if (event.type === 'forgotten') changes.dropTotals()
+      if (event.type === 'forgotten') searches.stopAll()
       options.emit(event)
     },
   })
   const changes: Changes = new Changes(engine)
+  const searches: Searches = new Searches(engine, options.workerFolder)
   await markLostContent(engine.store).catch(onError)
   const recorder = new TurnRecorder(engine, onError)
   const steps = await keepSteps(engine, dsh, onError)
@@ -69,6 +73,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
 
   const handlers: Handlers<CoreRouteName> = {
     ...historyHandlers(engine, changes, recorder, present),
+    ...askHandlers(engine, changes, searches, present),
     ...sessionHandlers(engine, recorder, steps, present, onError),
     ...steps.handlers,
     ...promptHandlers(engine, dsh),
@@ -83,6 +88,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   }
   const close = async (): Promise<void> => {
     schedule.close()
+    searches.stopAll()
     await steps.close()
     await cleanup.close()
     await engine.close()

@@ -17,6 +17,7 @@ const ZH: Record<RefusalCode, string> = {
   'unknown-turn': '找不到该轮次。',
   'unknown-step': '找不到该步骤，或它的开始未被记录。',
   'unknown-path': '找不到该路径。',
+  'not-text': '这是二进制文件，无法逐行查看。',
   'unknown-pairing': '找不到该配对。',
   'missing-folder': '文件夹不存在。',
   'nothing-to-undo': '没有可撤销的操作。',

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import { appRoutes } from './app.ts'
+import { askRoutes } from './ask.ts'
 import { browseRoutes } from './browse.ts'
 import { cardRoutes } from './cards.ts'
 import { historyRoutes } from './history.ts'
@@ -15,6 +16,7 @@ import { turnRoutes } from './turns.ts'
 export const coreRoutes = {
   ...historyRoutes,
   ...browseRoutes,
+  ...askRoutes,
   ...storageRoutes,
   ...planRoutes,
   ...promptRoutes,

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache'
-import type { FileDiff } from '../../contract/diff.ts'
+import type { Encoding, FileDiff } from '../../contract/diff.ts'
 import type { Change, FileState, LineCounts, PathState } from '../../contract/files.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
@@ -13,6 +13,7 @@ import {
   REMEMBERED_COUNTS,
 } from './limits.ts'
 import { omissionNote, patchEntries, type PatchSide } from './patch.ts'
+import type { KeptLines, NotText, PlainLines } from './plain-lines.ts'
 
 export interface ContentSource {
   read(hash: string): Promise<Buffer>
@@ -46,6 +47,17 @@ export class Differ {
       Promise.all([this.#read(before), this.#read(after)]),
     )
     return typeof result === 'string' ? { kind: result, ...sizes } : result
+  }
+
+  async plainLines({ hash, size }: FileState, encoding?: Encoding): Promise<PlainLines | NotText> {
+    if (size > MAX_TEXT_BYTES) return 'too-large'
+    return this.#interactive.run('lines', encoding, () => Promise.all([this.#read(null), this.#read(hash)]))
+  }
+
+  /** Which lines of `after` were already in `before`. */
+  async keptLines(before: FileState, after: FileState, encoding?: Encoding): Promise<KeptLines | NotText> {
+    if (Math.max(before.size, after.size) > MAX_TEXT_BYTES) return 'too-large'
+    return this.#interactive.run('kept', encoding, () => Promise.all([this.#read(before.hash), this.#read(after.hash)]))
   }
 
   /** Lines of text files only. A few files at a time, so that a small turn takes turns with a huge one. */

@@ -1,11 +1,20 @@
+import type { Encoding } from '../../contract/diff.ts'
 import type { LineCounts } from '../../contract/files.ts'
 import { formatEntry, type PatchEntry } from './patch.ts'
+import { keptLines, plainLines } from './plain-lines.ts'
 import { countChangedLines, diffText, type TextOptions } from './text-diff.ts'
 
 /** What the worker can do with a pair of contents. With `passMs` at 0, each takes close to linear time. */
 export const jobs = {
   diff: (before: Buffer, after: Buffer, options: TextOptions, passMs: number): ReturnType<typeof diffText> =>
     diffText(before, after, options, passMs),
+  lines: (
+    _before: Buffer,
+    after: Buffer,
+    encoding: Encoding | undefined,
+    _passMs: number,
+  ): ReturnType<typeof plainLines> => plainLines(after, encoding),
+  kept: keptLines,
   count: (before: Buffer, after: Buffer, _options: null, passMs: number): LineCounts =>
     countChangedLines(before, after, passMs),
   patch: (before: Buffer, after: Buffer, entry: PatchEntry, passMs: number): string =>

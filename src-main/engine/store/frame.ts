@@ -1,5 +1,12 @@
 import { promisify } from 'node:util'
-import { brotliCompress, brotliCompressSync, brotliDecompress, type BrotliOptions, constants } from 'node:zlib'
+import {
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompress,
+  brotliDecompressSync,
+  type BrotliOptions,
+  constants,
+} from 'node:zlib'
 
 // A frame is one codec byte, then the bytes of its objects, back to back, compressed together.
 const RAW = 0
@@ -52,11 +59,16 @@ export function groupsOf<Item>(items: readonly Item[], sizeOf: (item: Item) => n
 /** Far above any frame that is written, so damaged bytes cannot unpack into all of memory. */
 const MAX_PLAIN_BYTES = 64 * 1024 * 1024
 
-export async function decodeFrame(frame: Buffer): Promise<Buffer> {
-  if (frame[0] === RAW) return frame.subarray(1)
-  if (frame[0] !== BROTLI) throw new Error('unknown frame codec')
-  return promisify(brotliDecompress)(frame.subarray(1), {
-    chunkSize: 2 * FRAME_BYTES,
-    maxOutputLength: MAX_PLAIN_BYTES,
-  })
+const UNPACKING = { chunkSize: 2 * FRAME_BYTES, maxOutputLength: MAX_PLAIN_BYTES }
+
+function isPacked(frame: Buffer): boolean {
+  if (frame[0] !== RAW && frame[0] !== BROTLI) throw new Error('unknown frame codec')
+  return frame[0] === BROTLI
 }
+
+export const decodeFrame = async (frame: Buffer): Promise<Buffer> =>
+  isPacked(frame) ? promisify(brotliDecompress)(frame.subarray(1), UNPACKING) : frame.subarray(1)
+
+/** For a worker, which so leaves the shared thread pool to captures. */
+export const decodeFrameNow = (frame: Buffer): Buffer =>
+  isPacked(frame) ? brotliDecompressSync(frame.subarray(1), UNPACKING) : frame.subarray(1)

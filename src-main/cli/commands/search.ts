@@ -1,0 +1,53 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { byPlace, MAX_SEARCH_CHARS, MAX_SEARCH_MATCHES, type SearchMatch, type SearchPage } from '../../contract/ask.ts'
+import { type Context, notEmpty } from '../context.ts'
+import { section, tell } from '../output.ts'
+import { toPlanPath } from '../path-arguments.ts'
+
+const REASONS = { damaged: 'its stored copy is damaged; run `turnback verify`', 'too-large': 'it is too large' }
+
+function oneLine(text: string): string {
+  if (/[\r\n]/.test(text)) throw new InvalidArgumentError('It must be a single line.')
+  if (text.length > MAX_SEARCH_CHARS) throw new InvalidArgumentError(`It is over ${MAX_SEARCH_CHARS} characters.`)
+  return notEmpty(text)
+}
+
+const describeMatch = ({ snapshot, path, line, text, encoding }: SearchMatch): string =>
+  `${snapshot}  ${path}${encoding === 'binary' ? ' (binary)' : `:${line}: ${text.replaceAll('\t', ' ').trim()}`}`
+
+export function addSearchCommand(program: Command, context: Context): void {
+  program
+    .command('search')
+    .description('find text in every past version of every file')
+    .argument('<text>', 'literal text; put -- before it if it starts with a dash', oneLine)
+    .argument('[path]', 'only in this file or folder', notEmpty)
+    .option('-i, --ignore-case', 'match upper and lower case alike')
+    .action(async (text: string, typed: string | undefined, { ignoreCase }: { ignoreCase?: true }) => {
+      const workspace = context.workspace()
+      const within = (typed && toPlanPath(workspace, process.cwd(), typed)) || undefined
+      const pages = await context.withOwner(async (owner) => {
+        const search = await owner.call('search/start', { workspace, text, ignoreCase, within })
+        const found: SearchPage[] = []
+        do found.push(await owner.call('search/next', search))
+        while (found.at(-1)?.state === 'running')
+        return found
+      })
+      const matches = pages.flatMap((page) => page.matches).sort(byPlace)
+      const unsearched = pages.flatMap((page) => page.unsearched)
+      const capped = pages.at(-1)?.state === 'capped'
+      context.report({ matches, capped, unsearched }, () =>
+        matches.length > 0 ? matches.map(describeMatch) : ['No matches.'],
+      )
+      if (capped)
+        tell([
+          `Stopped at ${MAX_SEARCH_MATCHES.toLocaleString('en')} matches; there are more. Use longer text, or add a path.`,
+        ])
+      tell(
+        section(
+          'Not searched:',
+          unsearched.map(({ snapshot, path, reason }) => `${snapshot}  ${path}: ${REASONS[reason]}`),
+        ),
+      )
+      if (unsearched.some(({ reason }) => reason === 'damaged')) process.exitCode = 1
+    })
+}

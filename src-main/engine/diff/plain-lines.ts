@@ -1,0 +1,68 @@
+// Lines as a reader sees them: a line ending or byte order mark is no part of one.
+import type { Encoding } from '../../contract/diff.ts'
+import { type Edits, findEdits } from './edits.ts'
+import { guessEncoding, wideEncodingOf } from './encoding.ts'
+import { MAX_LINES } from './limits.ts'
+import { lineDecoder, splitLines } from './lines.ts'
+import { slideEdits } from './slide.ts'
+
+export type NotText = 'binary' | 'too-large'
+
+export interface PlainLines {
+  readonly encoding: Encoding
+  readonly lines: readonly string[]
+}
+
+const UTF8_MARK = Buffer.from('\ufeff')
+
+const withoutEnding = (line: string): string => line.replace(/\r?\n?$/, '')
+
+export function plainLines(content: Buffer, chosen: Encoding | undefined): PlainLines | NotText {
+  const encoding = chosen ?? guessEncoding(content)
+  if (encoding === 'binary') return encoding
+  const split = splitLines(content, encoding, MAX_LINES)
+  if (typeof split === 'string') return split
+  const lines = lineDecoder(content, split, encoding)({ start: 0, end: split.keys.length }).map(withoutEnding)
+  if (lines[0]?.startsWith('\ufeff')) lines[0] = lines[0].slice(1)
+  return { encoding, lines }
+}
+
+/** Bytes rather than text, so that a guess which differs between two versions changes no line. */
+function keysOf(content: Buffer, chosen: Encoding | undefined): readonly string[] | NotText {
+  const wide = wideEncodingOf(content) ?? (chosen?.startsWith('utf-16') && content.includes(0) ? chosen : undefined)
+  const narrow = wide ? Buffer.from(new TextDecoder(wide, { ignoreBOM: true }).decode(content)) : content
+  const split = splitLines(narrow, 'utf-8', MAX_LINES)
+  if (typeof split === 'string') return split
+  const keys = split.keys.map(withoutEnding)
+  if (UTF8_MARK.equals(narrow.subarray(0, UTF8_MARK.length))) keys[0] = keys[0]!.slice(UTF8_MARK.length)
+  return keys
+}
+
+export interface KeptLines extends Pick<Edits, 'coarse'> {
+  /** For each later line, the earlier line that it is, or -1. */
+  readonly earlier: Int32Array
+  /** The characters of those lines, as a part of the longer version's. */
+  readonly share: number
+}
+
+export function keptLines(
+  before: Buffer,
+  after: Buffer,
+  encoding: Encoding | undefined,
+  passMs: number,
+): KeptLines | NotText {
+  const [a, b] = [keysOf(before, encoding), keysOf(after, encoding)]
+  if (typeof a === 'string') return a
+  if (typeof b === 'string') return b
+  const { edits, coarse } = findEdits(a, b, passMs)
+  const earlier = new Int32Array(b.length).fill(-1)
+  let [from, to] = [0, 0]
+  for (const edit of slideEdits(a, b, edits)) {
+    while (to < edit.after.start) earlier[to++] = from++
+    ;[from, to] = [edit.before.end, edit.after.end]
+  }
+  while (to < b.length) earlier[to++] = from++
+  const size = (keys: readonly string[]): number => keys.reduce((sum, key) => sum + key.length, 0)
+  const share = size(b.filter((_, line) => earlier[line]! >= 0)) / Math.max(size(a), size(b), 1)
+  return { earlier, coarse, share }
+}

@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
+import type { LineMatch } from '../../contract/ask.ts'
+import { fs } from '../disk/disk.ts'
+import { decodeFrameNow } from '../store/frame.ts'
+import { lineFinder, type Query } from './find-lines.ts'
+
+/** Where an object lies. */
+export type Piece = readonly [pack: number, offset: number, length: number, start: number, size: number]
+
+export interface Source {
+  readonly hash: string
+  /** Its pieces in order, or the bytes themselves. */
+  readonly from: readonly Piece[] | Uint8Array
+}
+
+export interface Batch {
+  readonly query: Query
+  readonly packFiles: Readonly<Record<number, string>>
+  readonly sources: readonly Source[]
+  /** Reading stops once this many lines are found. */
+  readonly limit: number
+}
+
+/** For each source that was reached. Null where it could not be read, or did not match its hash. */
+export type BatchResult = (LineMatch[] | null)[]
+
+/** Versions of a large file share chunks, so their frames come round again. */
+const frames = new LRUCache<string, Buffer>({ maxSize: 16 * 1024 * 1024, sizeCalculation: (frame) => frame.length + 1 })
+
+function readFrame(file: string, offset: number, length: number): Buffer {
+  const key = `${offset} ${file}`
+  const known = frames.get(key)
+  if (known) return known
+  const descriptor = fs.openSync(file, 'r')
+  try {
+    const packed = Buffer.allocUnsafe(length)
+    const frame = decodeFrameNow(packed.subarray(0, fs.readSync(descriptor, packed, 0, length, offset)))
+    frames.set(key, frame)
+    return frame
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+function read({ hash, from }: Source, packFiles: Batch['packFiles']): Buffer | null {
+  if (from instanceof Uint8Array) return Buffer.from(from.buffer, from.byteOffset, from.length)
+  try {
+    const pieces = from.map(([pack, offset, length, start, size]) =>
+      readFrame(packFiles[pack]!, offset, length).subarray(start, start + size),
+    )
+    const content = pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces)
+    return createHash('sha256').update(content).digest('hex') === hash ? content : null
+  } catch {
+    // The store's own reader tries again, and tells damage from a pack that compaction has replaced.
+    return null
+  }
+}
+
+export function searchBatch({ query, packFiles, sources, limit }: Batch): BatchResult {
+  const find = lineFinder(query)
+  const result: BatchResult = []
+  let room = limit
+  for (const source of sources) {
+    if (room <= 0) break
+    const content = read(source, packFiles)
+    const lines = content && find(content, room)
+    room -= lines?.length ?? 0
+    result.push(lines)
+  }
+  return result
+}

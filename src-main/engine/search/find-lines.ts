@@ -1,0 +1,47 @@
+import type { LineMatch } from '../../contract/ask.ts'
+import { guessEncoding } from '../diff/encoding.ts'
+
+export interface Query {
+  readonly text: string
+  readonly ignoreCase: boolean
+}
+
+/** Of a longer line, only the part around the match is reported. */
+const MAX_LINE_CHARS = 400
+const LEAD_CHARS = 60
+
+function excerptOf(line: string, column: number, length: number): Pick<LineMatch, 'text' | 'column'> {
+  if (line.length <= MAX_LINE_CHARS) return { text: line, column }
+  // Never between the halves of a surrogate pair.
+  const whole = (at: number): number => ((line.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
+  const start = whole(Math.max(column - LEAD_CHARS, 0))
+  return { text: line.slice(start, whole(Math.max(start + MAX_LINE_CHARS, column + length))), column: column - start }
+}
+
+/** Returns a function that gives the first `limit` lines of a content that hold the text. */
+export function lineFinder({ text, ignoreCase }: Query): (content: Buffer, limit: number) => LineMatch[] {
+  const bytes = Buffer.from(text)
+  const pattern = new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), ignoreCase ? 'gi' : 'g')
+  const isExact = !ignoreCase || text.toLowerCase() === text.toUpperCase()
+  return (content, limit) => {
+    const encoding = guessEncoding(content)
+    const isUtf8 = encoding === 'utf-8' || encoding === 'binary'
+    // Most contents end here, without being decoded.
+    if (isUtf8 && isExact && !content.includes(bytes)) return []
+    // Unless it is streaming, Node 20 reads windows-1252 as Latin-1.
+    const all = isUtf8 ? content.toString() : new TextDecoder(encoding).decode(content, { stream: true })
+    const found: LineMatch[] = []
+    let [line, start] = [1, all.startsWith('\ufeff') ? 1 : 0]
+    const endOfLine = (): number => (all.indexOf('\n', start) + 1 || all.length + 1) - 1
+    pattern.lastIndex = start
+    for (let match = pattern.exec(all); match && found.length < limit; match = pattern.exec(all)) {
+      let end = endOfLine()
+      for (; end < match.index; end = endOfLine()) [line, start] = [line + 1, end + 1]
+      if (encoding === 'binary') return [{ line, text: '', column: 0, encoding }]
+      const shown = all.slice(start, all[end - 1] === '\r' ? end - 1 : end)
+      found.push({ line, ...excerptOf(shown, match.index - start, text.length), encoding })
+      pattern.lastIndex = end
+    }
+    return found
+  }
+}

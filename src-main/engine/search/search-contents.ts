@@ -1,0 +1,134 @@
+import { once } from 'node:events'
+import { Worker } from 'node:worker_threads'
+import type { LineMatch, Unsearched } from '../../contract/ask.ts'
+import { isContentDamage, splitHashes } from '../store/content.ts'
+import { type Reader, selectJson } from '../store/database.ts'
+import { groupsOf } from '../store/frame.ts'
+import type { Store } from '../store/store.ts'
+import type { Batch, BatchResult, Piece, Source } from './batch.ts'
+import type { Query } from './find-lines.ts'
+
+const THREADS = 2
+const BATCH_BYTES = 8 * 1024 * 1024
+/** A content is searched as one string, and V8 holds none over 512 MiB. */
+const MAX_CONTENT_BYTES = 256 * 1024 * 1024
+
+export interface Finding {
+  readonly hash: string
+  readonly lines: readonly LineMatch[] | Unsearched['reason']
+}
+
+export interface ContentSearch {
+  readonly store: Store
+  readonly workerUrl: URL
+  readonly query: Query
+  /** The size of each content, by its hash. */
+  readonly sizes: ReadonlyMap<string, number>
+  /** No batch reports more lines. */
+  readonly limit: number
+  /** Ends the threads, also while nobody is asking for more. */
+  readonly signal: AbortSignal
+}
+
+async function piecesOf(reader: Reader, hashes: readonly string[]): Promise<(Piece | undefined)[]> {
+  const rows = await selectJson<[number, Piece]>(
+    reader,
+    'json_array(key, json_array(pack, frame_offset, frame_length, start, size))',
+    'FROM json_each(?) CROSS JOIN objects ON hash = unhex(value)',
+    [JSON.stringify(hashes)],
+  )
+  const pieces = new Map(rows)
+  return hashes.map((_, index) => pieces.get(index))
+}
+
+/** In the order of the packs, so that a frame is unpacked once. What the index lacks is left out, and fails its hash. */
+async function locate(reader: Reader, hashes: readonly string[]): Promise<(Source & { from: Piece[] })[]> {
+  const whole = await piecesOf(reader, hashes)
+  const sources = []
+  for (const [index, hash] of hashes.entries()) {
+    const piece = whole[index]
+    const list = piece
+      ? undefined
+      : await reader.get<{ chunks: Buffer }>('SELECT chunks FROM chunk_lists WHERE hash = unhex(?)', [hash])
+    const pieces = list ? await piecesOf(reader, splitHashes(list.chunks)) : [piece]
+    sources.push({ hash, from: pieces.filter((each) => each !== undefined) })
+  }
+  return sources.sort(({ from: [a] }, { from: [b] }) => (a?.[0] ?? 0) - (b?.[0] ?? 0) || (a?.[1] ?? 0) - (b?.[1] ?? 0))
+}
+
+/** Clean-up may remove content while a search runs, which is no damage. */
+const stillHeld = (reader: Reader, hashes: readonly string[]): Promise<string[]> =>
+  selectJson(
+    reader,
+    'DISTINCT lower(hex(hash))',
+    `FROM (SELECT hash FROM versions UNION ALL SELECT hash FROM pre_images)
+     WHERE hash IN (SELECT unhex(value) FROM json_each(?))`,
+    [JSON.stringify(hashes)],
+  )
+
+/** Reads each content once, on threads of its own, and yields a finding for each, a batch at a time. */
+export async function* searchContents(search: ContentSearch): AsyncGenerator<Finding[]> {
+  const { store, workerUrl, query, sizes, limit, signal } = search
+  const isTooLarge = (hash: string): boolean => sizes.get(hash)! > MAX_CONTENT_BYTES
+  const hashes = [...sizes.keys()]
+  const sources = await locate(
+    store.db,
+    hashes.filter((hash) => !isTooLarge(hash)),
+  )
+  const packs = new Set(sources.flatMap(({ from }) => from.map(([pack]) => pack)))
+  const packFiles = Object.fromEntries([...packs].map((pack) => [pack, store.packs.fileOf(pack)]))
+  const batches = groupsOf(sources, ({ hash }) => sizes.get(hash)!, BATCH_BYTES)
+
+  async function ask(worker: Worker, batch: readonly Source[]): Promise<BatchResult> {
+    worker.postMessage({ query, packFiles, sources: batch, limit } satisfies Batch)
+    return (await once(worker, 'message', { signal }))[0] as BatchResult
+  }
+
+  async function searchAgain(worker: Worker, hash: string): Promise<Finding['lines']> {
+    try {
+      return (await ask(worker, [{ hash, from: await store.content.reader().read(hash) }]))[0] ?? 'damaged'
+    } catch (error) {
+      if (isContentDamage(error)) return 'damaged'
+      throw error
+    }
+  }
+
+  async function run(worker: Worker, batch: readonly Source[]): Promise<Finding[]> {
+    const results = (await ask(worker, batch)).map((lines, index) => ({ hash: batch[index]!.hash, lines }))
+    const failed = results.flatMap(({ hash, lines }) => (lines ? [] : hash))
+    const held = new Set(failed.length > 0 ? await stillHeld(store.db, failed) : [])
+    const findings: Finding[] = []
+    for (const { hash, lines } of results) {
+      signal.throwIfAborted()
+      findings.push({ hash, lines: lines ?? (held.has(hash) ? await searchAgain(worker, hash) : []) })
+    }
+    return findings
+  }
+
+  signal.throwIfAborted()
+  // An error without a listener would end the process.
+  const workers = batches.slice(0, THREADS).map(() => new Worker(workerUrl).on('error', () => {}))
+  const stop = (): void => workers.forEach((worker) => void worker.terminate())
+  signal.addEventListener('abort', stop)
+  const running: Promise<Finding[]>[] = []
+  // Each thread has its next batch waiting, so that it does not idle while a page travels.
+  const begin = (index: number): void => {
+    const batch = batches[index]
+    if (!batch) return
+    const previous = running[index - THREADS] ?? Promise.resolve()
+    running[index] = previous.then(() => run(workers[index % THREADS]!, batch))
+    // Its failure is met when its turn comes, or never, if the search has ended.
+    running[index].catch(() => {})
+  }
+  try {
+    for (let index = 0; index < 2 * THREADS; index++) begin(index)
+    for (const index of batches.keys()) {
+      const findings = await running[index]!
+      begin(index + 2 * THREADS)
+      yield findings
+    }
+    yield hashes.filter(isTooLarge).map((hash) => ({ hash, lines: 'too-large' }))
+  } finally {
+    stop()
+  }
+}

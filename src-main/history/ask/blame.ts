@@ -1,0 +1,135 @@
+import type { Blame, Origin } from '../../contract/ask.ts'
+import type { Encoding } from '../../contract/diff.ts'
+import type { FileState, PathState } from '../../contract/files.ts'
+import { NOW, type TimelineRow } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { Parsed } from '../../contract/routes/index.ts'
+import type { Author } from '../../contract/steps.ts'
+import { MAX_LINES, MAX_TEXT_BYTES } from '../../engine/diff/limits.ts'
+import type { Engine } from '../../engine/engine.ts'
+import { lookUp, type View } from '../../engine/workspace/compare.ts'
+import { type Stretch, stretchesBetween } from '../authorship.ts'
+import { countWhile, turnId } from '../timeline.ts'
+import { type Ancestor, lineageOf, type Point } from './lineage.ts'
+import { snapshotsByScan } from './points.ts'
+
+/** A line of the blamed file, and which line it is in the version at hand. */
+interface Trace {
+  readonly line: number
+  readonly at: number
+}
+
+interface Traced extends Ancestor {
+  readonly author: Author | null
+}
+
+function refusalFor(path: string, state: PathState | undefined): Refused {
+  const reason =
+    state?.kind === 'unknown'
+      ? `is not covered by snapshots (${state.reason})`
+      : state?.kind === 'absent'
+        ? 'does not exist at that point; for a deleted file, name a snapshot that holds it'
+        : 'is not a file'
+  return new Refused('unknown-path', `${path} ${reason}.`, [path])
+}
+
+/** Of the scan that first saw the version. */
+function authorOf(stretches: readonly Stretch[], { point, previous }: Ancestor): Author | null {
+  return (previous && stretches[countWhile(stretches, ({ to }) => to < point.seq)]?.author) ?? null
+}
+
+/** Follows lines back through `lineage`, and gives for each the index of the oldest version that they reach. */
+async function trace(
+  { differ }: Engine,
+  lineage: readonly Traced[],
+  count: number,
+  encoding: Encoding | undefined,
+): Promise<{ oldest: Int32Array; coarse: boolean }> {
+  const oldest = new Int32Array(count)
+  let coarse = false
+  async function split(traces: Trace[], later: FileState, earlier: FileState): Promise<[Trace[], Trace[]]> {
+    if (traces.length === 0 || later.hash === earlier.hash) return [traces, []]
+    const result = await differ.keptLines(earlier, later, encoding)
+    coarse ||= typeof result === 'string' ? result === 'too-large' : result.coarse
+    if (typeof result === 'string') return [[], traces]
+    const moved = traces.map(({ line, at }) => ({ line, at: result.earlier[at] ?? -1 }))
+    return [moved.filter(({ at }) => at >= 0), traces.filter((_, index) => moved[index]!.at < 0)]
+  }
+
+  let traces = Array.from({ length: count }, (_, line): Trace => ({ line, at: line }))
+  /** Lines that a restore brought back wait for an older version that has them: the very same one, if there is one. */
+  const waiting = new Set<{ traces: Trace[]; readonly file: FileState; readonly twin: number }>()
+  for (const [index, { file, author, isNew }] of lineage.entries()) {
+    for (const { line } of traces) oldest[line] = index
+    const earlier = lineage[index + 1]?.file
+    if (!earlier || (traces.length === 0 && waiting.size === 0)) break
+    const isRestored = author?.kind === 'restore'
+    const twin = isRestored ? lineage.findIndex((each, at) => at > index && each.file.hash === file.hash) : -1
+    const [kept, fresh] = isNew || twin >= 0 ? [[], traces] : await split(traces, file, earlier)
+    if (isRestored && fresh.length > 0) waiting.add({ traces: fresh, file, twin })
+    traces = kept
+    for (const group of waiting) {
+      if (group.twin > index + 1) continue
+      const [met, rest] = await split(group.traces, group.file, earlier)
+      traces = traces.concat(met)
+      group.traces = rest
+      if (rest.length === 0) waiting.delete(group)
+    }
+  }
+  return { oldest, coarse }
+}
+
+function originOf({ path, point, author }: Traced, points: readonly Point[], rows: readonly TimelineRow[]): Origin {
+  const places = author?.kind === 'uncertain' ? author.turns : author && 'turn' in author ? [author] : []
+  const turns = places.flatMap((place) => rows.find(({ id }) => id === turnId(place)) ?? [])
+  const seqs = new Map(points.map(({ id, seq }) => [id, seq]))
+  const spanning = rows.filter(
+    ({ span }) => span && (seqs.get(span.from) ?? Infinity) < point.seq && point.seq <= (seqs.get(span.to) ?? Infinity),
+  )
+  const row =
+    turns[0] ??
+    (author === null
+      ? rows.find((each) => each.point?.id === point.id)
+      : (spanning.find(({ kind }) => kind !== 'turn') ?? spanning[0]))
+  const prompts = turns.flatMap((each) => (each.kind === 'turn' ? each.turn.prompt : []))
+  return { snapshot: point.id, time: point.time, path, author, prompts, row: row?.id ?? null }
+}
+
+export async function blame(
+  engine: Engine,
+  workspace: number,
+  view: View,
+  rows: readonly TimelineRow[],
+  { path, snapshot, encoding }: Parsed<'blame'>,
+): Promise<Blame> {
+  const { db, differ } = engine
+  const file = (await lookUp(db, workspace, view, [path])).get(path)
+  if (file?.kind !== 'file') throw refusalFor(path, file)
+  const text = await differ.plainLines(file, encoding)
+  if (text === 'binary') throw new Refused('not-text', `${path} is a binary file, so it has no lines.`, [path])
+  if (text === 'too-large') {
+    const limits = `${MAX_TEXT_BYTES / 2 ** 20} MiB or ${MAX_LINES.toLocaleString('en')} lines`
+    throw new Refused('too-large', `${path} is over ${limits}, too much to compare.`, [path])
+  }
+
+  const snapshots = await snapshotsByScan(db, workspace)
+  const points: Point[] =
+    snapshot === NOW
+      ? [...snapshots.filter(({ seq }) => seq <= view.seq), { id: null, seq: view.seq, time: null }]
+      : snapshots.slice(0, snapshots.findIndex(({ id }) => id === snapshot) + 1)
+  const stretches = await stretchesBetween(db, workspace, 0, view.seq)
+  const ancestors = await lineageOf(engine, workspace, points, path)
+  // A step's snapshot may borrow a pre-image that no earlier one holds.
+  if (ancestors[0]?.file.hash !== file.hash)
+    ancestors.unshift({ path, file, point: points.at(-1)!, previous: undefined, isNew: false })
+  const lineage = ancestors.map((ancestor) => ({ ...ancestor, author: authorOf(stretches, ancestor) }))
+  const { oldest, coarse } = await trace(engine, lineage, text.lines.length, encoding)
+
+  const used = new Map([...new Set(oldest)].sort((a, b) => a - b).map((version, index) => [version, index]))
+  const origins = [...used.keys()].map((version) => originOf(lineage[version]!, snapshots, rows))
+  const lines = text.lines.map((line, at) => {
+    const origin = used.get(oldest[at]!)!
+    return { snapshot: origins[origin]!.snapshot, text: line, origin }
+  })
+  return { file, encoding: text.encoding, lines, origins, coarse }
+}
