@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 import { create } from 'zustand'
 import type { AppEvent } from '../../src-main/contract/events.ts'
+import { dropSearch } from '../ask/search.ts'
 import { takeDestination } from '../shell/deep-link.ts'
 import { reveal } from '../shell/navigation.ts'
 import { call, refusalOf } from './client.ts'
@@ -21,6 +22,7 @@ export const useConnection = create<Connection>(() => ({ state: 'connecting', pr
 
 function receive(event: AppEvent): void {
   if (event.type === 'reveal') return reveal(event)
+  if (event.type === 'forgotten') dropSearch()
   if (event.type !== 'progress') return outdate(event)
   useConnection.setState(({ progress }) => ({
     progress: { ...progress, [event.workspace]: event.done < event.total ? event : undefined },
@@ -36,6 +38,7 @@ async function listen(signal: AbortSignal): Promise<'disconnected' | 'signed-out
   if (!response.ok || !response.body) return 'disconnected'
   useConnection.setState({ state: 'connected' })
   outdateAll()
+  dropSearch()
   const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())
   const reader = events.getReader()
   for (let next = await reader.read(); !next.done; next = await reader.read()) {

@@ -4,6 +4,7 @@ import type { Change } from '../../src-main/contract/files.ts'
 import type { Span } from '../../src-main/contract/history.ts'
 import { ancestorsOf, isOutside } from '../../src-main/contract/paths.ts'
 import { useRoute } from '../api/queries.ts'
+import { BlameButton } from '../ask/blame-dialog.tsx'
 import { DiffView } from '../diff/diff-view.tsx'
 import { FileHistory, HistoryButton } from '../files/file-history.tsx'
 import { RevealPath } from '../files/reveal-path.tsx'
@@ -114,6 +115,9 @@ function ChangeList({ workspace, span, live, changes, change, onSelect }: Change
         actions={
           <>
             {!isFolder(change) && <HistoryButton returning={history} onChange={setHistory} />}
+            {change.after.kind === 'file' && (
+              <BlameButton workspace={workspace} path={change.path} snapshot={span.to} />
+            )}
             {change.after.kind !== 'absent' && <RevealPath workspace={workspace} path={change.path} />}
             {folders.length > 0 && (
               <Menu trigger={<IconButton icon={FolderUp} label={t.restoreAFolder} />}>

@@ -1,5 +1,5 @@
 import { Binary, Code, File, FileCheck, Pilcrow, Weight } from 'lucide-react'
-import { lazy, type ReactNode, Suspense, useState } from 'react'
+import { lazy, type ReactNode, Suspense, use, useState } from 'react'
 import { ENCODINGS } from '../../src-main/contract/diff.ts'
 import type { FileState } from '../../src-main/contract/files.ts'
 import { useRoute } from '../api/queries.ts'
@@ -8,6 +8,7 @@ import { Button, IconButton } from '../ui/button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { Select } from '../ui/select.tsx'
 import { imageTypeOf, ImageView } from './image-view.tsx'
+import { LineAidsContext } from './line-aids.ts'
 import { type Notice, textNotices } from './notices.ts'
 import { ENCODING_NAMES, type Layout, prefer, useEncodings, usePreferences } from './preferences.ts'
 import { useStrings } from './strings.ts'
@@ -45,10 +46,11 @@ export function ContentView({
 }: ContentViewProps): ReactNode {
   const t = useStrings()
   const { bytes } = useFormat()
-  const encoding = useEncodings((encodings) => encodings[fileKey] ?? 'utf-8')
+  const aids = use(LineAidsContext)
+  const encoding = useEncodings((encodings) => encodings[fileKey] ?? aids?.encoding ?? 'utf-8')
   const twoSided = before !== null && after !== null
   const ignoreWhitespace = usePreferences((preferences) => preferences.ignoreWhitespace) && twoSided
-  const [showSource, setShowSource] = useState(false)
+  const [showSource, setShowSource] = useState(aids !== null)
   const imageType = imageTypeOf(path)
   const asImage = imageType !== undefined && !showSource
   const hashes = { before: before?.hash ?? null, after: after?.hash ?? null }

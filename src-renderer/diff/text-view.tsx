@@ -1,11 +1,12 @@
 import { ArrowDown, ArrowUp, Columns2, FoldVertical, Rows2, Search, Undo2, WrapText } from 'lucide-react'
-import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { type ReactNode, use, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import type { Encoding, Hunk, TextDiff } from '../../src-main/contract/diff.ts'
 import { useFormat } from '../i18n/format.ts'
 import { IconButton } from '../ui/button.tsx'
 import { Editors } from './editor/editors.ts'
 import { FindBar } from './find-bar.tsx'
 import { type DiffCommand, useDiffKeys } from './keys.ts'
+import { LineAidsContext } from './line-aids.ts'
 import type { Notice } from './notices.ts'
 import { plainPane, type Side, splitPanes, unifiedPane } from './panes.ts'
 import { type Layout, prefer, usePreferences } from './preferences.ts'
@@ -52,6 +53,7 @@ export function TextView({ path, diff, encoding, plain, layout, notices, hunkAct
     () => (plain ? [plainPane(diff.after.text)] : split ? splitPanes(diff) : [unifiedPane(diff)]),
     [diff, plain, split],
   )
+  const { notes, focus } = use(LineAidsContext) ?? {}
   const host = useRef<HTMLDivElement>(null)
   const findInput = useRef<HTMLInputElement>(null)
   const [shown, setShown] = useState<{ editors: Editors; panes: typeof panes }>()
@@ -66,11 +68,12 @@ export function TextView({ path, diff, encoding, plain, layout, notices, hunkAct
   useLayoutEffect(() => {
     const hunkButton =
       actionLabel === undefined ? undefined : { label: actionLabel, onPress: (at: number) => onPress(at) }
-    const next = new Editors(host.current!, { ...usePreferences.getState(), path, panes, t, hunkButton })
+    const next = new Editors(host.current!, { ...usePreferences.getState(), path, panes, t, hunkButton, notes })
     keepPlace(next)
     setShown({ editors: next, panes })
     return () => next.destroy()
-  }, [path, panes, t, actionLabel])
+  }, [path, panes, t, actionLabel, notes])
+  useEffect(() => focus && editors?.showLine(focus), [editors, focus])
   useEffect(
     () =>
       usePreferences.subscribe((next, previous) => {

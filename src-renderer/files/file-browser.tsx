@@ -5,6 +5,7 @@ import { isPresent } from '../../src-main/contract/files.ts'
 import { NOW } from '../../src-main/contract/history.ts'
 import { ancestorsOf, parentOf } from '../../src-main/contract/paths.ts'
 import { useRoute } from '../api/queries.ts'
+import { BlameButton } from '../ask/blame-dialog.tsx'
 import { ListAbove, ROW_HEIGHT } from '../changes/list-above.tsx'
 import { withBothNames } from '../changes/restore-paths.ts'
 import { FileView } from '../diff/diff-view.tsx'
@@ -110,6 +111,7 @@ export function FileBrowser(props: { readonly workspace: string; readonly snapsh
           actions={
             <>
               {kind === 'file' && <HistoryButton returning={history} onChange={setHistory} />}
+              {row.state.kind === 'file' && <BlameButton workspace={workspace} path={row.path} snapshot={snapshot} />}
               {row.now.kind !== 'absent' && <RevealPath workspace={workspace} path={row.path} />}
               {isPresent(row.state) && (
                 <Button variant="quiet" icon={Undo2} className="text-xs" onClick={restore}>

@@ -4,7 +4,7 @@ import type { Input, Output } from '../../src-main/contract/routes/index.ts'
 import { call } from '../api/client.ts'
 
 /** These answers reach up to the present, so they go out of date whenever a comparison with now does. */
-export function upToNow<Name extends 'tree' | 'files/history'>(
+export function upToNow<Name extends 'tree' | 'files/history' | 'blame'>(
   name: Name,
   input: Input<Name>,
 ): UseQueryOptions<Output<Name>> {

@@ -2,6 +2,7 @@ import { KeyRound } from 'lucide-react'
 import { useEffect, type ReactNode } from 'react'
 import { useConnection } from '../api/connection.ts'
 import { useRoute } from '../api/queries.ts'
+import { BlameDialog } from '../ask/blame-dialog.tsx'
 import { LOCALES, useLanguage } from '../i18n/language.ts'
 import { RecoveryOffers } from '../rewind/recovery.tsx'
 import { RewindDialog } from '../rewind/rewind-dialog.tsx'
@@ -45,6 +46,7 @@ export function App(): ReactNode {
             <Page />
             <RewindDialog />
             <ForgetDialog />
+            <BlameDialog />
           </FaultBoundary>
         )}
       </div>

@@ -3,6 +3,7 @@ import { FolderSearch, History } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Timeline, Workspace } from '../../src-main/contract/history.ts'
 import { useConnection } from '../api/connection.ts'
+import { SearchButton } from '../ask/search-dialog.tsx'
 import { SessionBar } from '../revert/revert-button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
@@ -31,6 +32,7 @@ export function TimelinePane({ workspace, timeline, selected }: TimelinePaneProp
             {workspace.path}
           </p>
         </div>
+        <SearchButton workspace={workspace.id} />
         <RevealButton workspace={workspace} />
         <SnapshotButton workspace={workspace} />
       </header>

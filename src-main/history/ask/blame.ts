@@ -89,7 +89,7 @@ function originOf({ path, point, author }: Traced, points: readonly Point[], row
   const row =
     turns[0] ??
     (author === null
-      ? rows.find((each) => each.point?.id === point.id)
+      ? rows.find((each) => each.kind === 'snapshot' && each.point?.id === point.id)
       : (spanning.find(({ kind }) => kind !== 'turn') ?? spanning[0]))
   const prompts = turns.flatMap((each) => (each.kind === 'turn' ? each.turn.prompt : []))
   return { snapshot: point.id, time: point.time, path, author, prompts, row: row?.id ?? null }

@@ -7,12 +7,14 @@ import {
   Text,
 } from '@codemirror/state'
 import { Decoration, EditorView, highlightSpecialChars, keymap } from '@codemirror/view'
+import type { LineFocus, LineNote } from '../line-aids.ts'
 import type { Match } from '../matches.ts'
 import type { Pane } from '../panes.ts'
 import type { Strings } from '../strings.ts'
 import { changeMarks, element, hunkButtons } from './changes.ts'
 import { folding, reveal, revealFor, setFolding } from './folds.ts'
 import { hunkHighlight, matchHighlights } from './highlights.ts'
+import { noteGutter } from './notes.ts'
 import { SideBySide } from './side-by-side.ts'
 import { syntaxFor } from './syntax.ts'
 import './editor.css'
@@ -34,6 +36,7 @@ export interface EditorOptions {
   readonly t: Strings
   readonly wrap: boolean
   readonly fold: boolean
+  readonly notes?: readonly LineNote[] | undefined
   readonly hunkButton?: { readonly label: string; readonly onPress: (hunk: number) => void }
 }
 
@@ -130,6 +133,24 @@ export class Editors {
     })
   }
 
+  /** For a single version, whose rows are its lines. */
+  showLine({ line, mark }: LineFocus): void {
+    const view = this.#views[0]!
+    // Read in another encoding, the file may have other lines.
+    if (line > view.state.doc.lines) return
+    const { from, text } = view.state.doc.line(line)
+    const at = mark ? text.indexOf(mark.text) : -1
+    const marks =
+      mark && at >= 0 ? [CURRENT_MATCH.range(from + at + mark.column, from + at + mark.column + mark.length)] : []
+    view.dispatch({
+      effects: [
+        hunkHighlight.set(Decoration.set(CURRENT_ROW.range(from))),
+        matchHighlights.set(Decoration.set(marks)),
+        EditorView.scrollIntoView(marks[0]?.from ?? from, { y: 'center', xMargin: JUMP_MARGIN }),
+      ],
+    })
+  }
+
   showMatches(matches: readonly Match[], current: Match | undefined): void {
     const hidden = current && revealFor(this.#views[current.pane]!.state, current.row)
     if (current) this.#sideBySide?.lead(current.pane)
@@ -176,7 +197,7 @@ export class Editors {
     for (const view of this.#views) view.dispatch({ effects })
   }
 
-  #configure({ panes, t, wrap, fold, hunkButton }: EditorOptions, index: number): EditorStateConfig {
+  #configure({ panes, t, wrap, fold, hunkButton, notes }: EditorOptions, index: number): EditorStateConfig {
     const pane = panes[index]!
     const doc = Text.of(pane.rows.map((row) => row.text))
     const label = panes.length === 1 ? t.content : index === 0 ? t.before : t.after
@@ -191,6 +212,7 @@ export class Editors {
         this.#syntax.of([]),
         matchHighlights.field,
         hunkHighlight.field,
+        notes ? noteGutter(notes) : [],
         changeMarks(pane, t.noFinalNewline),
         folding(pane, fold, t, (amount) => {
           this.#dispatch(reveal.of(amount))
