@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { type Project, projectWith, refusal } from './testing/project.ts'
 
@@ -108,6 +109,24 @@ test('lines that a restore, an undo or a hunk brings back keep their origin', as
   expect(await snapshotsOf(project, 'f')).toEqual([...whole, ['e', third]])
 })
 
+test('a restore returns to the origins of the snapshot that it restored, whatever the file was called since', async () => {
+  const project = await projectWith('seq 9 > f')
+  const first = await project.snap()
+  const versions = []
+  for (const script of ['echo x >> f', 'seq 9 > f', 'echo x >> f', 'echo y > f', 'mv f g', 'mv g f', 'mv f g']) {
+    project.sh(script)
+    versions.push(await project.snap())
+  }
+  for (const typed of [versions[0], versions[2]]) {
+    await project.restore(typed)
+    expect((await snapshotsOf(project, 'f')).slice(-2)).toEqual([
+      ['9', first],
+      ['x', typed],
+    ])
+    await project.restore(versions.at(-1))
+  }
+})
+
 test('line endings, a byte order mark and UTF-16 change no line', async () => {
   const project = await projectWith(String.raw`printf '你好\nb\n' > f`)
   const expected = [
@@ -150,4 +169,28 @@ test('what has no lines to show is refused with its cause', async () => {
   ])
     await expect(blame(project, path)).rejects.toMatchObject(refusal(code, { message: expect.stringContaining(words) }))
   expect(await snapshotsOf(project, 'empty')).toEqual([])
+})
+
+test('after any edits, renames and restores, a line that was typed once names the snapshot that followed', async () => {
+  const action = fc.record({ kind: fc.constantFrom('add', 'add', 'cut', 'rename', 'restore'), at: fc.nat(50) })
+  const property = fc.asyncProperty(fc.array(action, { minLength: 10, maxLength: 14 }), async (actions) => {
+    const project = await projectWith('seq 4 > f0')
+    const snapshots = [await project.snap()]
+    const typedAt = new Map(['1', '2', '3', '4'].map((line) => [line, snapshots[0]]))
+    const name = () => project.sh('ls').trim()
+    const lines = () => project.read(name()).split('\n').slice(0, -1)
+    for (const [step, { kind, at }] of actions.entries()) {
+      const old = lines()
+      const save = (next: string[]) => project.write({ [name()]: `${next.join('\n')}\n` })
+      if (kind === 'add') save(old.toSpliced(at % (old.length + 1), 0, `line ${step}`))
+      if (kind === 'cut' && old.length > 1) save(old.toSpliced(at % old.length, 1))
+      if (kind === 'rename') project.sh(`mv ${name()} f${step + 1}`)
+      if (kind === 'restore') await project.restore(snapshots[at % snapshots.length])
+      snapshots.push(await project.snap())
+      typedAt.set(`line ${step}`, snapshots.at(-1))
+      expect(await snapshotsOf(project, name())).toEqual(lines().map((line) => [line, typedAt.get(line)]))
+    }
+    await project.close()
+  })
+  await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true })
 })

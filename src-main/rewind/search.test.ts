@@ -132,3 +132,19 @@ test('damaged content is named, and the rest is still searched', async () => {
   expect(places).toEqual(['b:1:word two'])
   expect(unsearched).toMatchObject([{ snapshot: first, path: 'a', reason: 'damaged' }])
 })
+
+test('content that clean-up moves during a search is still found, and not taken for damage', async () => {
+  const project = await projectWith()
+  const names = Array.from({ length: 7 }, (_, at) => `file ${at}`)
+  for (const name of names) project.write({ [name]: `needle\n${`${name}\n`.repeat(1_300_000)}` })
+  await project.snap()
+  const packs = () => fs.readdirSync(join(project.dataFolder, 'store/packs'))
+  const [pack] = packs()
+  const started = await project.call('search/start', { workspace: project.root, text: 'needle' })
+  const pages = [await project.call('search/next', started)]
+  await project.cleanUp()
+  expect(packs()).not.toContain(pack)
+  while (pages.at(-1).state === 'running') pages.push(await project.call('search/next', started))
+  expect(pages.flatMap(({ matches }) => matches.map(({ path }) => path)).sort()).toEqual(names)
+  expect(pages.flatMap(({ unsearched }) => unsearched)).toEqual([])
+})

@@ -62,7 +62,10 @@ export function SearchResults({ search }: { readonly search: Search }): ReactNod
       ) : state === 'running' ? (
         <LoadingState label={t.searching} />
       ) : (
-        <EmptyState icon={SearchX} title={isComplete ? t.noMatches : t.noneYet} />
+        <EmptyState
+          icon={SearchX}
+          title={!isComplete ? t.noneYet : query.within ? t.noMatchesIn(query.within) : t.noMatches}
+        />
       )}
     </>
   )

@@ -79,6 +79,8 @@ export async function* searchContents(search: ContentSearch): AsyncGenerator<Fin
   const packFiles = Object.fromEntries([...packs].map((pack) => [pack, store.packs.fileOf(pack)]))
   const batches = groupsOf(sources, ({ hash }) => sizes.get(hash)!, BATCH_BYTES)
 
+  const reader = store.content.reader()
+
   async function ask(worker: Worker, batch: readonly Source[]): Promise<BatchResult> {
     worker.postMessage({ query, packFiles, sources: batch, limit } satisfies Batch)
     return (await once(worker, 'message', { signal }))[0] as BatchResult
@@ -86,7 +88,7 @@ export async function* searchContents(search: ContentSearch): AsyncGenerator<Fin
 
   async function searchAgain(worker: Worker, hash: string): Promise<Finding['lines']> {
     try {
-      return (await ask(worker, [{ hash, from: await store.content.reader().read(hash) }]))[0] ?? 'damaged'
+      return (await ask(worker, [{ hash, from: await reader.read(hash) }]))[0] ?? 'damaged'
     } catch (error) {
       if (isContentDamage(error)) return 'damaged'
       throw error

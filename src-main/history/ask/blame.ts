@@ -4,12 +4,10 @@ import type { FileState, PathState } from '../../contract/files.ts'
 import { NOW, type TimelineRow } from '../../contract/history.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
-import type { Author } from '../../contract/steps.ts'
 import { MAX_LINES, MAX_TEXT_BYTES } from '../../engine/diff/limits.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { lookUp, type View } from '../../engine/workspace/compare.ts'
-import { type Stretch, stretchesBetween } from '../authorship.ts'
-import { countWhile, turnId } from '../timeline.ts'
+import { turnId } from '../timeline.ts'
 import { type Ancestor, lineageOf, type Point } from './lineage.ts'
 import { snapshotsByScan } from './points.ts'
 
@@ -17,10 +15,6 @@ import { snapshotsByScan } from './points.ts'
 interface Trace {
   readonly line: number
   readonly at: number
-}
-
-interface Traced extends Ancestor {
-  readonly author: Author | null
 }
 
 function refusalFor(path: string, state: PathState | undefined): Refused {
@@ -33,15 +27,10 @@ function refusalFor(path: string, state: PathState | undefined): Refused {
   return new Refused('unknown-path', `${path} ${reason}.`, [path])
 }
 
-/** Of the scan that first saw the version. */
-function authorOf(stretches: readonly Stretch[], { point, previous }: Ancestor): Author | null {
-  return (previous && stretches[countWhile(stretches, ({ to }) => to < point.seq)]?.author) ?? null
-}
-
 /** Follows lines back through `lineage`, and gives for each the index of the oldest version that they reach. */
 async function trace(
   { differ }: Engine,
-  lineage: readonly Traced[],
+  lineage: readonly Ancestor[],
   count: number,
   encoding: Encoding | undefined,
 ): Promise<{ oldest: Int32Array; coarse: boolean }> {
@@ -59,12 +48,12 @@ async function trace(
   let traces = Array.from({ length: count }, (_, line): Trace => ({ line, at: line }))
   /** Lines that a restore brought back wait for an older version that has them: the very same one, if there is one. */
   const waiting = new Set<{ traces: Trace[]; readonly file: FileState; readonly twin: number }>()
-  for (const [index, { file, author, isNew }] of lineage.entries()) {
+  for (const [index, { file, author, original, isNew }] of lineage.entries()) {
     for (const { line } of traces) oldest[line] = index
     const earlier = lineage[index + 1]?.file
     if (!earlier || (traces.length === 0 && waiting.size === 0)) break
     const isRestored = author?.kind === 'restore'
-    const twin = isRestored ? lineage.findIndex((each, at) => at > index && each.file.hash === file.hash) : -1
+    const twin = original ? lineage.findIndex(({ point }) => point === original) : -1
     const [kept, fresh] = isNew || twin >= 0 ? [[], traces] : await split(traces, file, earlier)
     if (isRestored && fresh.length > 0) waiting.add({ traces: fresh, file, twin })
     traces = kept
@@ -79,10 +68,13 @@ async function trace(
   return { oldest, coarse }
 }
 
-function originOf({ path, point, author }: Traced, points: readonly Point[], rows: readonly TimelineRow[]): Origin {
+function originOf(
+  { path, point, author }: Ancestor,
+  seqs: ReadonlyMap<string, number>,
+  rows: readonly TimelineRow[],
+): Origin {
   const places = author?.kind === 'uncertain' ? author.turns : author && 'turn' in author ? [author] : []
   const turns = places.flatMap((place) => rows.find(({ id }) => id === turnId(place)) ?? [])
-  const seqs = new Map(points.map(({ id, seq }) => [id, seq]))
   const spanning = rows.filter(
     ({ span }) => span && (seqs.get(span.from) ?? Infinity) < point.seq && point.seq <= (seqs.get(span.to) ?? Infinity),
   )
@@ -117,16 +109,15 @@ export async function blame(
     snapshot === NOW
       ? [...snapshots.filter(({ seq }) => seq <= view.seq), { id: null, seq: view.seq, time: null }]
       : snapshots.slice(0, snapshots.findIndex(({ id }) => id === snapshot) + 1)
-  const stretches = await stretchesBetween(db, workspace, 0, view.seq)
-  const ancestors = await lineageOf(engine, workspace, points, path)
+  const lineage = await lineageOf(engine, workspace, points, path)
   // A step's snapshot may borrow a pre-image that no earlier one holds.
-  if (ancestors[0]?.file.hash !== file.hash)
-    ancestors.unshift({ path, file, point: points.at(-1)!, previous: undefined, isNew: false })
-  const lineage = ancestors.map((ancestor) => ({ ...ancestor, author: authorOf(stretches, ancestor) }))
+  if (lineage[0]?.file.hash !== file.hash)
+    lineage.unshift({ path, file, point: points.at(-1)!, author: null, isNew: false })
   const { oldest, coarse } = await trace(engine, lineage, text.lines.length, encoding)
 
   const used = new Map([...new Set(oldest)].sort((a, b) => a - b).map((version, index) => [version, index]))
-  const origins = [...used.keys()].map((version) => originOf(lineage[version]!, snapshots, rows))
+  const seqs = new Map(snapshots.map(({ id, seq }) => [id, seq]))
+  const origins = [...used.keys()].map((version) => originOf(lineage[version]!, seqs, rows))
   const lines = text.lines.map((line, at) => {
     const origin = used.get(oldest[at]!)!
     return { snapshot: origins[origin]!.snapshot, text: line, origin }

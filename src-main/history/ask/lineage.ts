@@ -1,10 +1,13 @@
 // The versions that a file has been through, under whatever name.
 import type { Change, FileState } from '../../contract/files.ts'
 import { nameOf } from '../../contract/paths.ts'
+import type { Author } from '../../contract/steps.ts'
 import type { Engine } from '../../engine/engine.ts'
-import { versionsOf } from '../../engine/store/versions.ts'
+import { type Version, versionsOf } from '../../engine/store/versions.ts'
 import { changesOf, compare, lookUp } from '../../engine/workspace/compare.ts'
+import { stretchesBetween } from '../authorship.ts'
 import { viewOfSnapshot } from '../changes.ts'
+import { countWhile } from '../timeline.ts'
 import { firstFrom } from './points.ts'
 
 /** A snapshot, or with a null id the files as they are. */
@@ -19,8 +22,10 @@ export interface Ancestor {
   readonly file: FileState
   /** The first that holds it. */
   readonly point: Point
-  /** The point before, unless the file was not covered there. */
-  readonly previous: Point | undefined
+  /** Null where the file was not covered just before. */
+  readonly author: Author | null
+  /** For a version that a restore brought back whole: where it was first held. */
+  readonly original?: Point | undefined
   /** The path held no file just before, so the next ancestor is an earlier file of the same name. */
   readonly isNew: boolean
 }
@@ -64,8 +69,33 @@ async function preImageOf(
   const point = points.findLast(({ id }) => joined.some(({ snapshot }) => snapshot === id))
   if (!point?.id) return undefined
   const state = (await viewOfSnapshot(db, workspace, point.id)).preImages?.get(path)
-  if (state?.kind === 'file') return { path, file: state, point, previous: undefined, isNew: false }
+  if (state?.kind === 'file') return { path, file: state, point, author: null, isNew: false }
   return state && state.kind !== 'unknown' ? 'absent' : undefined
+}
+
+/** The first of `points` that holds a version. */
+function pointOf(points: readonly Point[], { since, until }: Version): Point | undefined {
+  const point = points[firstFrom(points, since)]
+  return point && point.seq < (until ?? Infinity) ? point : undefined
+}
+
+/** Of the `earlier` versions with the same bytes, the one in the snapshot that was restored, or else the newest. */
+async function originalOf(
+  { db }: Engine,
+  workspace: number,
+  points: readonly Point[],
+  earlier: readonly Version[],
+  { file, point }: Ancestor,
+): Promise<Point | undefined> {
+  const target = await db.get<{ seq: number | null }>(
+    `SELECT (SELECT seq FROM snapshots WHERE id = target) AS seq FROM restores
+     WHERE workspace = ? AND (SELECT seq FROM snapshots WHERE id = rescue) < ? ORDER BY number DESC LIMIT 1`,
+    [workspace, point.seq],
+  )
+  const twins = earlier.flatMap((version) =>
+    version.state.kind === 'file' && version.state.hash === file.hash ? (pointOf(points, version) ?? []) : [],
+  )
+  return twins.find(({ seq }) => seq <= (target?.seq ?? Infinity)) ?? twins[0]
 }
 
 /** Newest first, from the last of `points`, which are in the order of their scans. */
@@ -76,23 +106,29 @@ export async function lineageOf(
   lastPath: string,
 ): Promise<Ancestor[]> {
   const { db } = engine
-  const found: Ancestor[] = []
-  const newestFirst = async (name: string): ReturnType<typeof versionsOf> =>
-    (await versionsOf(db, workspace, name)).sort((a, b) => b.since - a.since)
-  let path = lastPath
-  let versions = await newestFirst(path)
-  let end = points.length
-  const last = points[end - 1]!
-  if ((await lookUp(db, workspace, last, [path])).get(path)?.kind === 'unknown') {
-    const saved = await preImageOf(engine, workspace, points, path)
+  const last = points.at(-1)!
+  if ((await lookUp(db, workspace, last, [lastPath])).get(lastPath)?.kind === 'unknown') {
+    const saved = await preImageOf(engine, workspace, points, lastPath)
     return typeof saved === 'object' ? [saved] : []
   }
+  const stretches = await stretchesBetween(db, workspace, 0, last.seq)
+  const versionsUpTo = async (name: string, { seq }: Point): Promise<Version[]> =>
+    (await versionsOf(db, workspace, name)).filter(({ since }) => since <= seq).sort((a, b) => b.since - a.since)
+
+  const found: Ancestor[] = []
+  let [path, versions] = [lastPath, await versionsUpTo(lastPath, last)]
+  /** A restored version's original has the same name, so no rename is followed before it is reached. */
+  let sameNameTo = Infinity
   for (let version = versions.shift(); version; version = versions.shift()) {
+    const [point, file] = [pointOf(points, version), version.state]
+    if (!point || file.kind !== 'file') continue
     const index = firstFrom(points, version.since)
-    const [previous, point, file] = [points[index - 1], points[index], version.state]
-    if (!point || index >= end || point.seq >= (version.until ?? Infinity) || file.kind !== 'file') continue
-    end = index
-    const ancestor = { path, file, point, previous, isNew: false }
+    const previous = points[index - 1]
+    const author = (previous && stretches[countWhile(stretches, ({ to }) => to < point.seq)]?.author) ?? null
+    let ancestor: Ancestor = { path, file, point, author, isNew: false }
+    if (author?.kind === 'restore')
+      ancestor = { ...ancestor, original: await originalOf(engine, workspace, points, versions, ancestor) }
+    sameNameTo = Math.min(sameNameTo, ancestor.original?.seq ?? Infinity)
     const before =
       previous &&
       (versions.find(({ since, until }) => since <= previous.seq && previous.seq < (until ?? Infinity))?.state ??
@@ -101,14 +137,16 @@ export async function lineageOf(
       found.push(ancestor)
     } else if (before?.kind === 'unknown') {
       const saved = await preImageOf(engine, workspace, points.slice(0, index), path)
-      found.push(saved ? { ...ancestor, isNew: saved === 'absent' } : { ...ancestor, previous: undefined })
+      found.push(saved ? { ...ancestor, isNew: saved === 'absent' } : { ...ancestor, author: null })
       if (typeof saved === 'object') found.push(saved)
+    } else if (point.seq > sameNameTo) {
+      found.push({ ...ancestor, isNew: true })
     } else {
       const changes = changesOf(await compare(db, workspace, previous, point))
       const former =
         changes.find((change) => change.path === path)?.renamedFrom ?? (await editedFrom(engine, changes, path, file))
       found.push({ ...ancestor, isNew: former === undefined })
-      if (former !== undefined) [path, versions] = [former, await newestFirst(former)]
+      if (former !== undefined) [path, versions] = [former, await versionsUpTo(former, previous)]
     }
   }
   return found
