@@ -5,7 +5,7 @@ import { confirm } from './confirm.ts'
 import type { Context } from './context.ts'
 import { tell } from './output.ts'
 import type { Owner } from './owner.ts'
-import { describePlan, forecast, type PlanReport } from './plan-report.ts'
+import { describePlan, forecast, type PlanReport, warningsOf } from './plan-report.ts'
 
 const MAX_PLANS = 3
 const AT_WORK = 'An agent is working in this folder; let it finish, or add --stop to stop it.'
@@ -50,7 +50,7 @@ async function apply(owner: Owner, plan: Plan, { selection, stopAgents }: PlanRe
       outside: selection.outside?.slice(),
       stopAgents,
     })
-    return { ...result, warnings: plan.warnings }
+    return { ...result, warnings: warningsOf(plan, selection) }
   } catch (error) {
     if (stopAgents || !(error instanceof Refused) || error.refusal.code !== 'agent-working') throw error
     throw new Refused('agent-working', `Nothing was restored. ${AT_WORK}`)

@@ -1,3 +1,4 @@
+import { isOthersWork } from '../contract/authors.ts'
 import { byPath, isOutside } from '../contract/paths.ts'
 import {
   countPlan,
@@ -10,7 +11,7 @@ import {
   type SkippedPath,
 } from '../contract/plan.ts'
 import { counted, section } from './output.ts'
-import { describeFailed, describeSkipped, describeWarning, shownPath } from './wording.ts'
+import { describeFailed, describeLabels, describeSkipped, describeWarning, shownPath } from './wording.ts'
 
 /** What `restore` and `undo` print. Where nothing was applied, `id` and `rescue` are null. */
 export interface PlanReport extends Omit<RestoreResult, 'id'> {
@@ -19,6 +20,10 @@ export interface PlanReport extends Omit<RestoreResult, 'id'> {
 }
 
 const isRemoval = (item: PlanItem): boolean => item.target.kind === 'absent'
+
+/** Someone else's work that the selection leaves alone needs no warning. */
+export const warningsOf = (plan: Plan, selection: Selection): PlanWarning[] =>
+  plan.warnings.filter(({ kind }) => kind !== 'others-work' || selectItems(plan.items, selection).some(isOthersWork))
 
 /** What applying the plan would report. */
 export function forecast(plan: Plan, selection: Selection): PlanReport {
@@ -35,15 +40,17 @@ export function forecast(plan: Plan, selection: Selection): PlanReport {
     failed: plan.refused,
     rescue: null,
     open: null,
-    warnings: plan.warnings,
+    warnings: warningsOf(plan, selection),
   }
 }
 
-function describeItem(item: PlanItem): string {
+function describeItem(item: PlanItem, { viewer }: Plan): string {
   const state = isRemoval(item) ? item.now : item.target
   const notes = [
     state.kind === 'file' && state.gitIgnored ? ' (git-ignored)' : '',
     item.preImage ? ' (from its earliest saved copy)' : '',
+    // In a folder with no session, every change is the user's own.
+    viewer && item.labels ? `  [${describeLabels(item.labels)}]` : '',
   ]
   return `  ${isRemoval(item) ? 'delete ' : 'restore'}  ${shownPath(item.path, state)}${notes.join('')}`
 }
@@ -54,18 +61,23 @@ const outsideHint = (skipped: readonly SkippedPath[]): string[] =>
     : []
 
 export function describePlan(plan: Plan, selection: Selection): string[] {
-  const { skipped, failed } = forecast(plan, selection)
+  const { skipped, failed, warnings } = forecast(plan, selection)
   const counts = countPlan(plan, selection)
   const folders = counts.foldersRemoved > 0 ? `, ${counted(counts.foldersRemoved, 'empty folder')} to remove` : ''
   return [
-    ...selectItems(plan.items, selection).map(describeItem),
+    ...selectItems(plan.items, selection).map((item) => describeItem(item, plan)),
+    ...(plan.viewer && plan.items.length > 0
+      ? [`"This session" is ${JSON.stringify(plan.viewer.title || plan.viewer.session)}.`]
+      : []),
     ...describeSkipped(skipped),
     ...outsideHint(skipped),
     ...describeFailed('Cannot be restored:', failed),
-    ...plan.warnings.map(describeWarning),
+    ...warnings.map(describeWarning),
     `${counts.restored} to restore, ${counts.deleted} to delete${folders}, ${counts.unchanged} unchanged.`,
   ]
 }
+
+const TOOK_BACK_OTHERS = "Warning: this took back changes that were not, or may not have been, the session's own."
 
 export function describeResult(report: PlanReport): string[] {
   const { restored, deleted, skipped, failed, rescue, warnings, notCarried = [] } = report
@@ -74,7 +86,7 @@ export function describeResult(report: PlanReport): string[] {
     ...outsideHint(skipped),
     ...describeFailed('Failed:', failed),
     ...section('Subagents that could not be carried into the branch:', notCarried),
-    ...warnings.map(describeWarning),
+    ...warnings.map((warning) => (warning.kind === 'others-work' ? TOOK_BACK_OTHERS : describeWarning(warning))),
     `Restored ${counted(restored.length, 'path')} and deleted ${deleted.length}.`,
     ...(rescue ? [`What was there is in snapshot ${rescue}; "turnback undo" brings it back.`] : []),
   ]

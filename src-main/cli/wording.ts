@@ -1,9 +1,22 @@
+import type { AuthorLabel } from '../contract/authors.ts'
 import type { PathState, UnprotectedPath } from '../contract/files.ts'
 import type { FailedPath, PlanWarning, SkippedPath } from '../contract/plan.ts'
 import { SKIPPED, UNKNOWN } from '../link/reason-words.ts'
 import { section } from './output.ts'
 
 export const shownPath = (path: string, state: PathState): string => (state.kind === 'folder' ? `${path}/` : path)
+
+const AUTHORS: Readonly<Record<AuthorLabel, string>> = {
+  'this-session': 'this session',
+  subagent: 'its subagent',
+  'other-session': 'another session',
+  outside: 'outside DSH',
+  turnback: 'Turnback',
+  uncertain: 'uncertain',
+}
+
+export const describeLabels = (labels: readonly AuthorLabel[]): string =>
+  labels.map((label) => AUTHORS[label]).join(', ')
 
 export const describeUnprotected = (paths: readonly UnprotectedPath[]): string[] =>
   section(

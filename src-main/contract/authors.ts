@@ -7,23 +7,41 @@ const LABELS = ['this-session', 'subagent', 'other-session', 'outside', 'turnbac
 export type AuthorLabel = (typeof LABELS)[number]
 
 /** Who ran the turns `[from, to)` of the conversation that is looking. */
-export type Viewer = readonly { readonly session: string; readonly from: number; readonly to: number }[]
+export type Viewer = readonly {
+  readonly session: string
+  readonly from: number
+  readonly to: number
+  /** Of the last of those turns, only the steps before this one. */
+  readonly cutAtStep?: number | null | undefined
+}[]
 
 /** A branch's inherited turns are its own. With no session, every turn is another's. */
 export function viewerOf(sessions: readonly Pick<Session, 'id' | 'parent'>[], session: string | null): Viewer {
   const viewer: Viewer[number][] = []
   let to = Number.MAX_SAFE_INTEGER
+  let cutAtStep: number | undefined
   for (let at = session; at !== null && !viewer.some((known) => known.session === at);) {
     const parent = sessions.find(({ id }) => id === at)?.parent
-    viewer.push({ session: at, from: parent?.turn ?? 1, to })
-    to = Math.min(to, parent?.turn ?? 1)
+    const from = parent?.turn ?? 1
+    viewer.push({ session: at, from, to, cutAtStep })
+    if (from <= to) cutAtStep = from < to ? parent?.cutAtStep : (cutAtStep ?? parent?.cutAtStep)
+    to = Math.min(to, from)
     at = parent?.session ?? null
   }
   return viewer
 }
 
-export const isOwnTurn = ({ session, turn }: TurnPlace, viewer: Viewer): boolean =>
-  viewer.some((own) => own.session === session && own.from <= turn && turn < own.to)
+export const isOwnTurn = (
+  { session, turn, step = 0 }: TurnPlace & { readonly step?: number },
+  viewer: Viewer,
+): boolean =>
+  viewer.some(
+    (own) =>
+      own.session === session &&
+      own.from <= turn &&
+      turn < own.to &&
+      (turn < own.to - 1 || step < (own.cutAtStep ?? Infinity)),
+  )
 
 export function labelOf(author: Author, viewer: Viewer): AuthorLabel {
   if (author.kind === 'restore') return 'turnback'

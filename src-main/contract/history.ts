@@ -40,7 +40,7 @@ export interface Session {
   readonly title: string
   readonly createdAt: number
   /** A branch inherits its parent's turns before `turn`. */
-  readonly parent: { readonly session: string; readonly turn: number } | null
+  readonly parent: { readonly session: string; readonly turn: number; readonly cutAtStep?: number } | null
   /** Its own turns. */
   readonly turns: number
 }

@@ -7,6 +7,7 @@ import { laterPreImages, ownPreImages } from '../engine/store/pre-images.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import { changesOf, compare, type View } from '../engine/workspace/compare.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
+import { authorsBetween, distinctAuthors } from './path-authors.ts'
 
 export async function viewOfSnapshot(reader: Reader, workspace: number, id: string): Promise<View> {
   const snapshot = await getSnapshot(reader, workspace, id)
@@ -34,6 +35,14 @@ export class Changes {
 
   async between(tracker: Tracker, { from, to }: Span): Promise<Change[]> {
     return this.#compare(tracker, await this.viewOf(tracker, from), await this.viewOf(tracker, to))
+  }
+
+  async withAuthors(tracker: Tracker, span: Span): Promise<Change[]> {
+    const [from, to] = [await this.viewOf(tracker, span.from), await this.viewOf(tracker, span.to)]
+    const changes = await this.#compare(tracker, from, to)
+    const namesOf = ({ path, renamedFrom }: Change): string[] => (renamedFrom ? [renamedFrom, path] : [path])
+    const authorsOf = await authorsBetween(this.#engine.db, tracker.id, [from.seq, to.seq], changes.flatMap(namesOf))
+    return changes.map((change) => ({ ...change, authors: distinctAuthors(namesOf(change).flatMap(authorsOf)) }))
   }
 
   async totals(tracker: Tracker, span: Span): Promise<ChangeTotals> {

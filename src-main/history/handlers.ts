@@ -109,7 +109,7 @@ export function historyHandlers(
     },
 
     changes: async ({ workspace, ...span }) => ({
-      changes: await changes.between(await workspaces.get(workspace), span),
+      changes: await changes.withAuthors(await workspaces.get(workspace), span),
     }),
 
     diff: (input) => differ.diff(input),

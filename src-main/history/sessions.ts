@@ -2,6 +2,7 @@ import type { Session } from '../contract/history.ts'
 import { Refused } from '../contract/refusal.ts'
 import type { SessionReport } from '../contract/routes/turns.ts'
 import type { Reader, Transaction } from '../engine/store/database.ts'
+import { traceTurns } from './claims.ts'
 
 export interface StoredSession {
   readonly id: string
@@ -66,12 +67,12 @@ export async function listSessions(reader: Reader, workspace: number): Promise<S
      WHERE workspace = ? ORDER BY created_at DESC`,
     [workspace],
   )
-  return rows.map(({ id, title, createdAt, parent, firstTurn, turns }) => ({
+  return rows.map(({ id, title, createdAt, parent, firstTurn, cutAtStep, turns }) => ({
     id,
     workspace: String(workspace),
     title,
     createdAt,
-    parent: parent === null ? null : { session: parent, turn: firstTurn },
+    parent: parent === null ? null : { session: parent, turn: firstTurn, ...(cutAtStep === null ? {} : { cutAtStep }) },
     turns,
   }))
 }
@@ -110,6 +111,7 @@ export const storedSessions = (reader: Reader, workspace: number): Promise<Store
 export async function removeSessions(transaction: Transaction, ids: readonly string[]): Promise<void> {
   const unused = `(SELECT value FROM json_each($ids) WHERE NOT EXISTS
     (SELECT 1 FROM turns WHERE session = value AND snapshot_before NOT NULL))`
+  await traceTurns(transaction, `session IN ${unused}`, ids)
   for (const statement of [
     `UPDATE workspaces SET current_session = NULL WHERE current_session IN ${unused}`,
     `DELETE FROM sessions WHERE id IN ${unused}`,

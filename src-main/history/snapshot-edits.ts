@@ -2,7 +2,15 @@ import { Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
 import { announce, type Engine } from '../engine/engine.ts'
 import type { Transaction } from '../engine/store/database.ts'
-import { getSnapshot } from '../engine/store/snapshots.ts'
+import { getSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
+import { dropOldTraces, traceSnapshots } from './claims.ts'
+import { pointsHolding, removeSteps, stepSnapshotsWith } from './upkeep/step-removal.ts'
+
+async function getPoint(transaction: Transaction, workspace: number, id: string): Promise<StoredSnapshot> {
+  const snapshot = await getSnapshot(transaction, workspace, id)
+  if (snapshot.kind !== 'step') return snapshot
+  throw new Refused('bad-request', "That snapshot is a step's, and goes with its turn's; name that one.")
+}
 
 export async function updateSnapshot(
   engine: Engine,
@@ -10,7 +18,7 @@ export async function updateSnapshot(
 ): Promise<null> {
   const { id } = await engine.workspaces.get(workspace)
   await engine.db.write(async (transaction) => {
-    const known = await getSnapshot(transaction, id, snapshot)
+    const known = await getPoint(transaction, id, snapshot)
     await transaction.run(
       'UPDATE snapshots SET label = ?1, pinned = ?2, hidden_at = iif(?2, NULL, hidden_at) WHERE id = ?3',
       [label ?? known.label, Number(pinned ?? known.pinned), snapshot],
@@ -21,7 +29,7 @@ export async function updateSnapshot(
 }
 
 async function refuseIfPinned(transaction: Transaction, workspace: number, snapshot: string): Promise<void> {
-  if ((await getSnapshot(transaction, workspace, snapshot)).pinned)
+  if ((await getPoint(transaction, workspace, snapshot)).pinned)
     throw new Refused('snapshot-in-use', 'That snapshot is pinned, so unpin it first.')
 }
 
@@ -46,7 +54,11 @@ export async function deleteSnapshot(
   await tracker.exclusive(() =>
     engine.db.write(async (transaction) => {
       await refuseIfPinned(transaction, tracker.id, snapshot)
-      if (await transaction.get("SELECT 1 FROM restores WHERE phase <> 'done' AND ? IN (target, rescue)", [snapshot])) {
+      const unfinished = await transaction.all<Record<'target' | 'rescue', string | null>>(
+        "SELECT target, rescue FROM restores WHERE phase <> 'done'",
+      )
+      const needed = unfinished.flatMap(({ target, rescue }) => [target, rescue])
+      if ([...needed, ...(await pointsHolding(transaction, needed))].includes(snapshot)) {
         throw new Refused(
           'snapshot-in-use',
           'An unfinished restore needs that snapshot, so finish it or roll it back first.',
@@ -61,7 +73,7 @@ export async function deleteSnapshot(
 
 const GIVEN = '(SELECT value FROM json_each($ids))'
 
-/** Takes with them the closing snapshots that only bounded their diffs, and leaves their turns as gaps. */
+/** Takes with them their steps and the closing snapshots that only bounded their diffs, and leaves their turns as gaps. */
 export async function removeSnapshots(transaction: Transaction, ids: readonly string[]): Promise<void> {
   const closing = await transaction.all<{ id: string }>(
     `SELECT id FROM snapshots WHERE kind IN ('turn-end', 'restored') AND NOT pinned AND id IN (
@@ -69,7 +81,11 @@ export async function removeSnapshots(transaction: Transaction, ids: readonly st
        UNION ALL SELECT snapshot_after FROM restores WHERE rescue IN ${GIVEN})`,
     { $ids: JSON.stringify(ids) },
   )
-  const $ids = JSON.stringify([...ids, ...closing.map(({ id }) => id)])
+  const points = [...ids, ...closing.map(({ id }) => id)]
+  const all = [...points, ...(await stepSnapshotsWith(transaction, points))]
+  await traceSnapshots(transaction, all)
+  await removeSteps(transaction, all)
+  const $ids = JSON.stringify(all)
   for (const statement of [
     `UPDATE turns SET snapshot_before = NULL, gap = 'deleted', gap_detail = NULL WHERE snapshot_before IN ${GIVEN}`,
     `UPDATE turns SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
@@ -83,4 +99,5 @@ export async function removeSnapshots(transaction: Transaction, ids: readonly st
   ]) {
     await transaction.run(statement, { $ids })
   }
+  await dropOldTraces(transaction)
 }

@@ -2,6 +2,7 @@ import { NOW, type Timeline, type TimelineRow, type Turn } from '../contract/his
 import type { Reader } from '../engine/store/database.ts'
 import { listSnapshots, newestSnapshots, publicSnapshot, type StoredSnapshot } from '../engine/store/snapshots.ts'
 import { scansChanging } from '../engine/store/versions.ts'
+import { countWhile } from './count-while.ts'
 import { lastWrite, type ListedRestore, listRestores, publicRestore } from './restores.ts'
 import { currentSession, getSession, listSessions } from './sessions.ts'
 import { conversationOf, type StoredTurn, turnsOfWorkspace } from './turns.ts'
@@ -132,15 +133,4 @@ export function buildRows(
     .sort(([a, first], [b, second]) => a - b || first.time - second.time)
     .map(([, row]) => row)
     .reverse()
-}
-
-/** The length of the run at the start for which `holds`, by bisection. */
-export function countWhile<Item>(sorted: readonly Item[], holds: (item: Item) => boolean): number {
-  let [low, high] = [0, sorted.length]
-  while (low < high) {
-    const middle = (low + high) >> 1
-    if (holds(sorted[middle] as Item)) low = middle + 1
-    else high = middle
-  }
-  return low
 }

@@ -114,6 +114,12 @@ export async function turnsPrompted(
 export const runningTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
   selectTurns(reader, "workspace = ? AND state = 'running'", [workspace])
 
+/** Turns that were seen to start, and of which nothing yet shows the end. */
+export const unclosedTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
+  selectTurns(reader, 'workspace = ? AND snapshot_after IS NULL AND ended_by IS NULL AND instance NOT NULL', [
+    workspace,
+  ])
+
 export const ownTurns = (reader: Reader, session: string): Promise<StoredTurn[]> =>
   selectTurns(reader, 'session = ?', [session])
 
@@ -184,7 +190,7 @@ export function insertTurn(
 ): Promise<void> {
   const [before, gap] = typeof point === 'string' ? [point, undefined] : [null, point]
   return transaction.run(
-    `INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?) ON CONFLICT DO UPDATE
+    `INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, NULL) ON CONFLICT DO UPDATE
      SET snapshot_before = excluded.snapshot_before, steps = excluded.steps, instance = excluded.instance, gap = NULL, gap_detail = NULL
      WHERE snapshot_before IS NULL AND excluded.snapshot_before IS NOT NULL`,
     [

@@ -18,6 +18,7 @@ import { resolveTurn } from '../history/turns.ts'
 import type { Pins } from '../history/upkeep/cleanup.ts'
 import { isAnyWorking } from './activity.ts'
 import { type DshGateway, instancesOf } from './dsh-gateway.ts'
+import { labelPlan } from './plan-labels.ts'
 import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from './recovery.ts'
 import { stepToCutAt } from './step-cut.ts'
 
@@ -194,7 +195,7 @@ export class Plans {
       return kind === 'rewind' && session && turn ? markSessionItems(db, session, turn.turn, items) : items
     }
     const preview = snapshot && (await tracker.exclusive(look))
-    const plan: Plan = {
+    const unlabelled: Plan = {
       id: randomBytes(9).toString('hex'),
       expiresAt: Date.now() + PLAN_LIFETIME_MS,
       kind,
@@ -210,6 +211,7 @@ export class Plans {
       unchanged: preview?.unchanged ?? 0,
       warnings: preview?.warnings ?? [],
     }
+    const plan = await labelPlan(db, unlabelled, snapshot, session)
     const itemsNow: OpenPlan['itemsNow'] = () => look().then(itemsOf)
     this.#open.set(plan.id, {
       plan,

@@ -6,12 +6,13 @@ import type { turnRoutes } from '../contract/routes/turns.ts'
 import type { Engine } from '../engine/engine.ts'
 import { hiddenSnapshots, listSnapshots, publicSnapshot } from '../engine/store/snapshots.ts'
 import { untilDeadline } from '../history/capture.ts'
+import { endClaims } from '../history/claims.ts'
 import { restoreNote } from '../history/restore-note.ts'
 import { listRestores, publicRestore } from '../history/restores.ts'
 import { getSession } from '../history/sessions.ts'
 import { coverageOf } from '../history/steps.ts'
 import type { TurnRecorder } from '../history/turn-recorder.ts'
-import { conversationOf, type StoredTurn } from '../history/turns.ts'
+import { conversationOf, type StoredTurn, unclosedTurns } from '../history/turns.ts'
 import type { StepKeeper } from './step-handlers.ts'
 
 export function sessionHandlers(
@@ -30,6 +31,12 @@ export function sessionHandlers(
       .map(present)
       .map((turn): Turn => (hidden.has(turn.before) ? { ...turn, before: null, gap: { reason: 'deleted' } } : turn))
     return { workspace: String(session.workspace), turns, rewind: rewind ? publicRestore(rewind) : null }
+  }
+
+  /** A turn that never closed, as when its DSH crashed, would otherwise leave every later change uncertain. */
+  async function endEarlierTurns({ workspace, before }: StoredTurn): Promise<void> {
+    const over = (await unclosedTurns(db, workspace)).filter((turn) => present(turn).state !== 'running')
+    if (before !== null && over.length > 0) await db.write((transaction) => endClaims(transaction, over, before))
   }
 
   return {
@@ -51,6 +58,7 @@ export function sessionHandlers(
       const turn = await recorder.start(input)
       // The turn has its snapshot, which a failed note must not put in doubt.
       const note = await restoreNote(db, turn).catch(onError)
+      await endEarlierTurns(turn).catch(onError)
       return { ...present(turn), ...(note ? { note } : {}), steps: (await coverageOf(db, turn)) === 'all' }
     },
     'turns/pre-image': (input) => recorder.preImage(input).then(() => null),

@@ -52,5 +52,23 @@ export const ownPreImages = (reader: Reader, snapshot: StoredSnapshot): Promise<
 export const laterPreImages = (reader: Reader, snapshot: StoredSnapshot): Promise<States> =>
   earliestOfEach(reader, '', [Number(snapshot.workspace), snapshot.seq])
 
+/** By path, those saved at a scan after `low`, up to and including `high`. */
+export async function preImagesBetween(
+  reader: Reader,
+  workspace: number,
+  low: number,
+  high: number,
+): Promise<Map<string, { seq: number; state: PathState }[]>> {
+  const rows = await selectJson<[number, VersionRow]>(
+    reader,
+    `json_array(seq, json_array(${STATE_COLUMNS}))`,
+    'FROM pre_images WHERE workspace = ? AND seq > ? AND seq <= ?',
+    [workspace, low, high],
+  )
+  const found = new Map<string, { seq: number; state: PathState }[]>()
+  for (const [seq, row] of rows) found.set(row[0], [...(found.get(row[0]) ?? []), { seq, state: stateOfRow(row) }])
+  return found
+}
+
 export const isWatched = async (reader: Reader, workspace: number, path: string): Promise<boolean> =>
   (await reader.get('SELECT 1 FROM watched WHERE workspace = ? AND path = ?', [workspace, path])) !== undefined

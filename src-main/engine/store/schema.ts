@@ -134,11 +134,23 @@ CREATE TABLE restores (
 CREATE INDEX restores_workspace ON restores (workspace);
 `
 
+/** A step repeats its snapshots' scans, so that one index finds the steps of a range. */
+const COPY_STEP_SCANS = `UPDATE steps SET since = (SELECT seq FROM snapshots WHERE id = NEW.snapshot_before),
+  until = (SELECT seq FROM snapshots WHERE id = NEW.snapshot_after) WHERE rowid = NEW.rowid;`
+
 const FORMAT_2 = `
 ALTER TABLE turns ADD COLUMN steps TEXT NOT NULL DEFAULT 'none';
 ALTER TABLE sessions ADD COLUMN cut_step INTEGER;
 ALTER TABLE restores ADD COLUMN step INTEGER;
 ALTER TABLE restores ADD COLUMN model_step INTEGER;
+ALTER TABLE turns ADD COLUMN ended_by INTEGER;
+CREATE INDEX turns_unclosed ON turns (workspace) WHERE snapshot_after IS NULL AND ended_by IS NULL AND instance NOT NULL;
+
+CREATE INDEX snapshots_points ON snapshots (workspace) WHERE kind <> 'step';
+CREATE INDEX snapshots_seq ON snapshots (workspace, seq);
+CREATE INDEX snapshots_time ON snapshots (workspace, time);
+
+CREATE TABLE traces (workspace INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL, session TEXT, turn INTEGER);
 
 CREATE TABLE steps (
   session TEXT NOT NULL,
@@ -155,11 +167,15 @@ CREATE TABLE steps (
   snapshot_after TEXT,
   doubt TEXT,
   model_step INTEGER,
+  since INTEGER,
+  until INTEGER,
   PRIMARY KEY (session, turn, number),
   UNIQUE (session, turn, call)
 );
-CREATE INDEX steps_workspace ON steps (workspace);
 CREATE INDEX steps_open ON steps (session, turn) WHERE snapshot_after IS NULL;
+CREATE INDEX steps_scans ON steps (workspace, until, since);
+CREATE TRIGGER step_began AFTER INSERT ON steps BEGIN ${COPY_STEP_SCANS} END;
+CREATE TRIGGER step_moved AFTER UPDATE OF snapshot_before, snapshot_after ON steps BEGIN ${COPY_STEP_SCANS} END;
 `
 
 /** Each leads from the format before it, so a new store is made as an old one is upgraded. One that is released never changes. */

@@ -70,22 +70,26 @@ async function selectSnapshots(
     }))
 }
 
+/** The snapshots between tool calls belong to their turn, and are in no list or count. */
+const IS_POINT = "kind <> 'step'"
+
 /** Oldest first, in the order they were taken, whatever the clock said. */
 export const listSnapshots = (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
-  selectSnapshots(reader, workspace)
+  selectSnapshots(reader, workspace, `AND ${IS_POINT}`)
 
 export const newestSnapshots = (reader: Reader, workspace: number, count: number): Promise<StoredSnapshot[]> =>
   selectSnapshots(
     reader,
     workspace,
-    'AND number IN (SELECT number FROM snapshots WHERE workspace = ?1 ORDER BY number DESC LIMIT ?2)',
+    `AND number IN (SELECT number FROM snapshots WHERE workspace = ?1 AND ${IS_POINT} ORDER BY number DESC LIMIT ?2)`,
     count,
   )
 
 export async function countSnapshots(reader: Reader, workspace: number): Promise<number> {
-  const row = await reader.get<{ count: number }>('SELECT count(*) AS count FROM snapshots WHERE workspace = ?', [
-    workspace,
-  ])
+  const row = await reader.get<{ count: number }>(
+    `SELECT count(*) AS count FROM snapshots WHERE workspace = ? AND ${IS_POINT}`,
+    [workspace],
+  )
   return row?.count ?? 0
 }
 
@@ -98,6 +102,13 @@ export async function getSnapshot(reader: Reader, workspace: number, id: string)
   )
 }
 
+/** A turn's steps are hidden with it. */
 export async function hiddenSnapshots(reader: Reader, workspace: number): Promise<Set<string | null>> {
-  return new Set((await selectSnapshots(reader, workspace, 'AND hidden_at NOT NULL')).map(({ id }) => id))
+  const rows = await reader.all<{ id: string }>(
+    `WITH hidden AS (SELECT id FROM snapshots WHERE workspace = ?1 AND ${IS_POINT} AND hidden_at NOT NULL)
+     SELECT id FROM hidden UNION ALL SELECT steps.snapshot_before FROM turns CROSS JOIN steps USING (session, turn)
+     WHERE EXISTS (SELECT 1 FROM hidden) AND turns.workspace = ?1 AND turns.snapshot_before IN hidden`,
+    [workspace],
+  )
+  return new Set(rows.map(({ id }) => id))
 }

@@ -142,6 +142,29 @@ export async function versionsOf(reader: Reader, workspace: number, path: string
   return rows.map(([since, until, row]) => ({ since, until, state: stateOfRow(row) }))
 }
 
+/** For each of `paths`, the versions that hold at some scan from `low` to `high`, oldest first. */
+export async function versionsBetween(
+  reader: Reader,
+  workspace: number,
+  low: number,
+  high: number,
+  paths: Iterable<string>,
+): Promise<Map<string, Version[]>> {
+  const rows = await selectJson<[number, number | null, VersionRow]>(
+    reader,
+    `json_array(since, until, ${VERSION_ROW})`,
+    `FROM versions WHERE workspace = ? AND path IN (SELECT value FROM json_each(?))
+     AND +since <= ? AND (+until IS NULL OR +until > ?)`,
+    [workspace, JSON.stringify([...paths]), high, low],
+  )
+  const versions = new Map<string, Version[]>()
+  for (const [since, until, row] of rows.sort((a, b) => a[0] - b[0])) {
+    const version = { since, until, state: stateOfRow(row) }
+    if (!versions.get(row[0])?.push(version)) versions.set(row[0], [version])
+  }
+  return versions
+}
+
 /** The scans at which a path that holds `text` came, changed or went, in order. ASCII letters match in either case. */
 export async function scansChanging(reader: Reader, workspace: number, text: string): Promise<number[]> {
   const edges = await selectJson<[number, number | null]>(

@@ -13,6 +13,7 @@ import { removeSessions, storedSessions } from '../sessions.ts'
 import { removeSnapshots } from '../snapshot-edits.ts'
 import { turnsOfWorkspace } from '../turns.ts'
 import { applyRetention, type Holdings, inheritedBelow, keptSnapshots, pointOfTurn, type Removal } from './retention.ts'
+import { pointsHolding, pointsWithSteps } from './step-removal.ts'
 
 const PREVIEW_LIFETIME_MS = 5 * 60_000
 /** Clean-up goes a little below the quota, so that the next turn does not set it off again. */
@@ -188,6 +189,9 @@ export class Cleanup {
 
   async #holdings(reader: Reader, pins: Pins): Promise<Holdings[]> {
     const workspaces = await reader.all<{ id: number; path: string }>('SELECT id, path FROM workspaces')
+    const unfinished = await reader.all<{ target: string | null }>("SELECT target FROM restores WHERE phase <> 'done'")
+    const needed = [...pins.snapshots, ...unfinished.map(({ target }) => target)]
+    const planned = new Set([...pins.snapshots, ...(await pointsHolding(reader, needed))])
     return Promise.all(
       workspaces.map(async ({ id, path }) => ({
         snapshots: await listSnapshots(reader, id),
@@ -195,7 +199,8 @@ export class Cleanup {
         sessions: await storedSessions(reader, id),
         restores: await listRestores(reader, id),
         settings: this.#engine.settings(path),
-        planned: pins.snapshots,
+        planned,
+        stepped: new Set(await pointsWithSteps(reader, id)),
         now: Date.now(),
       })),
     )

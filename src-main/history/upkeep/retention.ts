@@ -18,8 +18,10 @@ export interface Holdings {
   readonly sessions: readonly StoredSession[]
   readonly restores: readonly StoredRestore[]
   readonly settings: Settings
-  /** Snapshots that a previewed plan returns to. */
+  /** Snapshots that a previewed plan returns to, and those of the turns whose steps a plan or restore needs. */
   readonly planned: ReadonlySet<string>
+  /** The snapshots of the turns that have steps. */
+  readonly stepped: ReadonlySet<string>
   readonly now: number
 }
 
@@ -71,7 +73,7 @@ export interface Retention {
 }
 
 export function applyRetention(holdings: Holdings): Retention {
-  const { snapshots, turns, restores, settings, now } = holdings
+  const { snapshots, turns, restores, settings, stepped, now } = holdings
   const kept = keptSnapshots(holdings)
   // A closing snapshot goes with the point whose diff it bounds.
   const pointOf = new Map([
@@ -108,8 +110,8 @@ export function applyRetention(holdings: Holdings): Retention {
   const spare = snapshots.flatMap((snapshot, index) => {
     const point = isPoint(snapshot) ? snapshot.id : (pointOf.get(snapshot.id) as string)
     if (kept.has(snapshot.id) || newest.has(point) || leaving.has(point)) return []
-    // Dropping a closing snapshot that the next one repeats would cost a diff and free nothing.
-    return isPoint(snapshot) || snapshots[index + 1]?.revision !== snapshot.revision
+    // Dropping a closing snapshot that the next one or a step repeats would cost a diff and free nothing.
+    return isPoint(snapshot) || (snapshots[index + 1]?.revision !== snapshot.revision && !stepped.has(point))
       ? [{ snapshot, isPoint: isPoint(snapshot) }]
       : []
   })

@@ -18,7 +18,7 @@ export async function readQuota({ store, settings }: Engine): Promise<Quota> {
 export async function readStorage(engine: Engine): Promise<StorageStatus> {
   const { db, store } = engine
   const [totals] = await db.all<Record<'snapshots' | 'versions' | 'objects' | 'contentBytes' | 'storedBytes', number>>(
-    `SELECT (SELECT count(*) FROM snapshots) AS snapshots, (SELECT count(*) FROM versions) AS versions,
+    `SELECT (SELECT count(*) FROM snapshots WHERE kind <> 'step') AS snapshots, (SELECT count(*) FROM versions) AS versions,
        count(*) AS objects, total(size) AS storedBytes, (SELECT total(size) FROM versions WHERE kind = 'file') AS contentBytes
      FROM objects`,
   )
