@@ -27,6 +27,7 @@ function filtersFor(event: AppEvent): QueryFilters[] {
         { queryKey: ['timeline', { workspace: event.workspace }] },
         { queryKey: ['workspaces/status', { workspace: event.workspace }] },
         { queryKey: ['recovery/list'] },
+        { queryKey: ['steps/list'] },
         { predicate: comparesWithNow },
         STORAGE,
       ]

@@ -9,6 +9,9 @@ import { RevertButton } from '../revert/revert-button.tsx'
 import { openPlan } from '../rewind/flow.ts'
 import { requestFor } from '../rewind/request.ts'
 import { useNavigation } from '../shell/navigation.ts'
+import { StepPane } from '../steps/step-pane.tsx'
+import { useStrings as useStepStrings } from '../steps/strings.ts'
+import { useSteps, useUnfolding } from '../steps/unfolding.ts'
 import { describeRow, isRunning } from '../timeline/describe-row.ts'
 import { RowState, RowTotals } from '../timeline/row-facts.tsx'
 import { RowMenuButton } from '../timeline/row-menu.tsx'
@@ -28,6 +31,12 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
   const { title, caption, formerTitle } = describeRow(row, timelineStrings)
   const viewed = useNavigation((navigation) => navigation.session)
   const request = requestFor(workspace, row, viewed)
+  const { shortfalls } = useStepStrings()
+  const turn = row.kind === 'turn' ? row.turn : undefined
+  const { steps, coverage } = useSteps(turn) ?? {}
+  const selectedStep = useUnfolding((unfolding) => (unfolding.row === row.id ? unfolding.step : null))
+  const step = steps?.find(({ number }) => number === selectedStep)
+  if (turn && step) return <StepPane key={step.number} workspace={workspace} turn={turn} step={step} />
   return (
     <section aria-label={t.changes} className="flex h-full flex-col">
       <header className="flex min-h-16 shrink-0 items-center gap-4 border-b px-4 py-2">
@@ -59,9 +68,18 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
           {timelineStrings.partlyProtectedHelp}
         </Notice>
       )}
+      {(coverage === 'slow' || coverage === 'missed') && (
+        <Notice banner tone="warning">
+          {shortfalls[coverage]}
+        </Notice>
+      )}
       <ChangesOrFiles workspace={workspace} row={row}>
         {row.kind === 'snapshot' && row.span && <Notice banner>{t.sincePrevious}</Notice>}
-        {row.span ? <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} /> : <NoSpan row={row} />}
+        {row.span ? (
+          <SpanChanges workspace={workspace} span={row.span} live={isRunning(row)} session={viewed ?? turn?.session} />
+        ) : (
+          <NoSpan row={row} />
+        )}
       </ChangesOrFiles>
     </section>
   )

@@ -5,6 +5,8 @@ import type { Span } from '../../src-main/contract/history.ts'
 import { ancestorsOf, isOutside } from '../../src-main/contract/paths.ts'
 import { useRoute } from '../api/queries.ts'
 import { BlameButton } from '../ask/blame-dialog.tsx'
+import { AuthorBadges } from '../authors/author-badges.tsx'
+import { useOnlooker, type Onlooker } from '../authors/use-onlooker.ts'
 import { DiffView } from '../diff/diff-view.tsx'
 import { FileHistory, HistoryButton } from '../files/file-history.tsx'
 import { RevealPath } from '../files/reveal-path.tsx'
@@ -32,10 +34,12 @@ interface SpanChangesProps {
   readonly span: Span
   /** Whether an agent is still changing the files. */
   readonly live: boolean
+  /** The session that the labels call "this" one. */
+  readonly session?: string | undefined
 }
 
 /** The files that differ between two points, above the diff of the selected one. */
-export function SpanChanges({ workspace, span, live }: SpanChangesProps): ReactNode {
+export function SpanChanges({ workspace, span, live, session }: SpanChangesProps): ReactNode {
   const t = useStrings()
   const { data, error, refetch } = useRoute('changes', { workspace, ...span }, { live })
   const [path, setPath] = useState<string>()
@@ -43,7 +47,7 @@ export function SpanChanges({ workspace, span, live }: SpanChangesProps): ReactN
   const { changes } = data
   const change = changes.find((each) => each.path === path) ?? changes[0]
   if (!change) return <EmptyState icon={FileCheck} title={live ? t.noChangesYet : t.noChanges} />
-  return <ChangeList key={span.from} {...{ workspace, span, live, changes, change }} onSelect={setPath} />
+  return <ChangeList key={span.from} {...{ workspace, span, live, session, changes, change }} onSelect={setPath} />
 }
 
 interface ChangeListProps extends SpanChangesProps {
@@ -52,7 +56,8 @@ interface ChangeListProps extends SpanChangesProps {
   readonly onSelect: (path: string) => void
 }
 
-function ChangeList({ workspace, span, live, changes, change, onSelect }: ChangeListProps): ReactNode {
+function ChangeList({ workspace, span, live, session, changes, change, onSelect }: ChangeListProps): ReactNode {
+  const onlooker = useOnlooker(workspace, session)
   const t = useStrings()
   const [ticks, setTicks] = useState<ReadonlySet<string>>(new Set())
   const [history, setHistory] = useState<'open' | 'closed'>()
@@ -103,7 +108,9 @@ function ChangeList({ workspace, span, live, changes, change, onSelect }: Change
           className="flex-1"
           rowClassName="gap-2 pr-4"
         >
-          {(each) => <ChangeRow change={each} ticked={ticks.has(each.path)} onToggle={() => toggle(each)} />}
+          {(each) => (
+            <ChangeRow change={each} onlooker={onlooker} ticked={ticks.has(each.path)} onToggle={() => toggle(each)} />
+          )}
         </VirtualList>
       }
     >
@@ -142,11 +149,12 @@ function ChangeList({ workspace, span, live, changes, change, onSelect }: Change
 
 interface ChangeRowProps {
   readonly change: Change
+  readonly onlooker: Onlooker
   readonly ticked: boolean
   readonly onToggle: () => void
 }
 
-function ChangeRow({ change, ticked, onToggle }: ChangeRowProps): ReactNode {
+function ChangeRow({ change, onlooker, ticked, onToggle }: ChangeRowProps): ReactNode {
   const t = useStrings()
   const { path, status, renamedFrom } = change
   return (
@@ -158,7 +166,10 @@ function ChangeRow({ change, ticked, onToggle }: ChangeRowProps): ReactNode {
       <StatusIcon status={status} />
       <PathLabel path={path} folder={isFolder(change)} />
       {renamedFrom && <span className="truncate text-xs text-muted">{t.from(renamedFrom)}</span>}
-      <span className="ml-auto shrink-0 text-xs text-muted">{t.statuses[status]}</span>
+      <span className="ml-auto flex shrink-0 gap-1">
+        <AuthorBadges authors={change.authors} onlooker={onlooker} />
+      </span>
+      <span className="min-w-14 shrink-0 text-right text-xs text-muted">{t.statuses[status]}</span>
       {ticked && <span className="sr-only">{t.ticked}</span>}
     </>
   )

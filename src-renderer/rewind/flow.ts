@@ -141,10 +141,11 @@ export function retryFailed(plan: Plan, { id, failed }: RestoreResult): void {
   if (snapshot === null) return
   updateFlow({ scope: null, retries: id })
   const request = useFlow.getState().flow?.request
-  if (request?.kind === 'revert') updateFlow({ ticks: onlyFailed(plan, failed) })
-  // A hunk or a revert is tried again as such, never as whole files, which would take later work with them.
+  const isMerge = request?.kind === 'revert' || (request && useFlow.getState().flow?.ticks.onlySession)
+  if (isMerge) updateFlow({ ticks: onlyFailed(plan, failed), scope: request.kind === 'rewind' ? 'files' : null })
+  // A hunk or a merge is tried again as such, never as whole files, which would take later work with them.
   void preview(
-    request?.kind === 'hunk' || request?.kind === 'revert'
+    request?.kind === 'hunk' || isMerge
       ? request
       : { kind: 'restore', workspace, snapshot, paths: failed.map(({ path }) => path) },
   )

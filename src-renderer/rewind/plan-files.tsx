@@ -1,6 +1,7 @@
 import { FileCheck, FileX } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
-import { selectItems, type Plan, type PlanItem } from '../../src-main/contract/plan.ts'
+import { selectItems, targetOf, type Plan, type PlanItem } from '../../src-main/contract/plan.ts'
+import { useOnlooker } from '../authors/use-onlooker.ts'
 import { DiffView } from '../diff/diff-view.tsx'
 import { useReasons } from '../i18n/reasons.ts'
 import { listedItems } from '../revert/choices.ts'
@@ -21,7 +22,12 @@ const HEADING = 'flex h-10 shrink-0 items-center gap-1 text-xs font-semibold tex
 export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks: Ticks }): ReactNode {
   const t = useStrings()
   const revertStrings = useRevertStrings()
-  const items = useMemo(() => listedItems(plan), [plan])
+  const onlooker = useOnlooker(plan.workspace, plan.viewer?.session)
+  const { onlySession } = ticks
+  const items = useMemo(
+    () => listedItems(plan).map((item) => (onlySession ? { ...item, target: targetOf(item, { onlySession }) } : item)),
+    [plan, onlySession],
+  )
   const conflicts = useMemo(() => new Map(plan.conflicts.map((each) => [each.path, each])), [plan])
   const path = useFlow(({ flow }) => flow?.shown) ?? plan.conflicts[0]?.path
   const chosen = useMemo(() => new Set(selectItems(items, ticks)), [items, ticks])
@@ -70,7 +76,7 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
 
   return (
     <div className="flex min-h-0 flex-1">
-      <div className="flex w-[min(25rem,40%)] shrink-0 flex-col border-r">
+      <div className="flex w-[min(30rem,44%)] shrink-0 flex-col border-r">
         <div className={`border-b pr-3 pl-5 ${HEADING}`}>
           <Checkbox
             aria-label={t.tickAll}
@@ -95,6 +101,7 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
           {(item) => (
             <PlanRow
               item={item}
+              onlooker={onlooker}
               conflict={conflicts.get(item.path)}
               ticked={chosen.has(item)}
               onToggle={() => toggle(item)}

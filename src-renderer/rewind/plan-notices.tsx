@@ -2,10 +2,12 @@ import type { ReactNode } from 'react'
 import { isOutside } from '../../src-main/contract/paths.ts'
 import { selectItems, type Plan } from '../../src-main/contract/plan.ts'
 import { refusalOf } from '../api/client.ts'
+import { OthersNotice } from '../authors/others-notice.tsx'
 import { ConflictNotice } from '../revert/conflict-notice.tsx'
+import { useStrings as useStepStrings } from '../steps/strings.ts'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { updateFlow, type Flow } from './flow.ts'
+import { updateFlow, useFlow, type Flow } from './flow.ts'
 import { useStrings } from './strings.ts'
 import { untick, type Ticks } from './ticks.ts'
 
@@ -23,6 +25,9 @@ interface PlanNoticesProps {
 
 export function PlanNotices({ plan, ticks, withFiles, setback, edited }: PlanNoticesProps): ReactNode {
   const t = useStrings()
+  const { rewindsFurther } = useStepStrings()
+  const asked = useFlow(({ flow }) => (flow?.request.kind === 'rewind' ? flow.request.step : undefined))
+  const step = plan.turn?.step
   const limit =
     plan.snapshot === null ? (plan.canBranch ? t.noSnapshot : t.nothingPossible) : !plan.canBranch && t.noDsh
   return (
@@ -31,16 +36,20 @@ export function PlanNotices({ plan, ticks, withFiles, setback, edited }: PlanNot
       {withFiles && plan.working && <Notice tone="warning">{t.working}</Notice>}
       {plan.kind === 'rewind' && limit && <Notice tone={plan.snapshot === null ? 'warning' : 'info'}>{limit}</Notice>}
       {plan.kind === 'restore' && plan.turn && !plan.canBranch && <Notice>{t.finishWithoutDsh}</Notice>}
+      {asked !== undefined && asked !== step && <Notice>{rewindsFurther(asked, step ?? 1)}</Notice>}
       {edited === null && <Notice tone="warning">{t.maybeEdited}</Notice>}
       {edited && <EditedSince plan={plan} ticks={ticks} edited={edited} />}
+      {withFiles && !edited && <OthersNotice plan={plan} ticks={ticks} />}
       {withFiles &&
-        plan.warnings.map((warning) => (
-          <Notice key={warning.kind} tone="warning">
-            {warning.kind === 'git-head-moved'
-              ? t.headMoved(shortCommit(warning.then), shortCommit(warning.now))
-              : t.warnings[warning.kind]}
-          </Notice>
-        ))}
+        plan.warnings
+          .filter((warning) => warning.kind !== 'others-work')
+          .map((warning) => (
+            <Notice key={warning.kind} tone="warning">
+              {warning.kind === 'git-head-moved'
+                ? t.headMoved(shortCommit(warning.then), shortCommit(warning.now))
+                : t.warnings[warning.kind]}
+            </Notice>
+          ))}
       <ConflictNotice plan={plan} ticks={ticks} />
     </div>
   )

@@ -55,7 +55,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
         ) : (
           <EmptyState icon={MessageSquare} title={t.filesStay} />
         )}
-        {plan.kind === 'rewind' && plan.turn && scope && scope !== 'files' && (
+        {plan.kind === 'rewind' && plan.turn && !plan.turn.step && scope && scope !== 'files' && (
           <PromptEditor turn={plan.turn} prompt={prompt} />
         )}
       </div>

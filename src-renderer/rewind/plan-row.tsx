@@ -3,6 +3,8 @@ import type { Conflict } from '../../src-main/contract/conflicts.ts'
 import type { Change } from '../../src-main/contract/files.ts'
 import { isOutside } from '../../src-main/contract/paths.ts'
 import type { PlanItem } from '../../src-main/contract/plan.ts'
+import { AuthorBadges } from '../authors/author-badges.tsx'
+import type { Onlooker } from '../authors/use-onlooker.ts'
 import { ConflictState } from '../revert/conflict-notice.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
@@ -24,11 +26,12 @@ export const changeOf = (item: PlanItem): Change => ({
 interface PlanRowProps {
   readonly item: PlanItem
   readonly conflict: Conflict | undefined
+  readonly onlooker: Onlooker
   readonly ticked: boolean
   readonly onToggle: () => void
 }
 
-export function PlanRow({ item, conflict, ticked, onToggle }: PlanRowProps): ReactNode {
+export function PlanRow({ item, conflict, onlooker, ticked, onToggle }: PlanRowProps): ReactNode {
   const t = useStrings()
   const { path, now, target } = item
   const effect = effectOf(item)
@@ -48,10 +51,13 @@ export function PlanRow({ item, conflict, ticked, onToggle }: PlanRowProps): Rea
           <Badge help={t.gitIgnoredHelp}>{t.gitIgnored}</Badge>
         )}
         {item.preImage && <Badge help={t.preImageHelp}>{t.preImage}</Badge>}
+        <span className="ml-auto flex max-w-3/5 shrink-0 gap-1 overflow-hidden">
+          <AuthorBadges authors={item.authors} onlooker={onlooker} />
+        </span>
       </span>
       <span
         role="gridcell"
-        className={`shrink-0 pl-1 text-xs ${ticked ? EFFECT_COLOURS[effect] : 'text-muted line-through'}`}
+        className={`min-w-16 shrink-0 pl-1 text-right text-xs ${ticked ? EFFECT_COLOURS[effect] : 'text-muted line-through'}`}
       >
         {conflict && ticked ? <ConflictState conflict={conflict} /> : t.effects[effect]}
       </span>

@@ -6,7 +6,7 @@ import type { Settlement } from '../revert/choices.ts'
 import type { RevertRequest } from '../revert/request.ts'
 
 export type PlanRequest =
-  | { readonly kind: 'rewind'; readonly session: string; readonly turn: number }
+  | { readonly kind: 'rewind'; readonly session: string; readonly turn: number; readonly step?: number }
   | { readonly kind: 'restore'; readonly workspace: string; readonly snapshot: string; readonly paths?: string[] }
   | ({ readonly kind: 'hunk' } & Input<'plans/hunk'>)
   | ({ readonly kind: 'recover' } & Input<'plans/recover'>)

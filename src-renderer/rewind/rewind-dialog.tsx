@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { titleOf } from '../revert/request.ts'
 import { useStrings as useRevertStrings } from '../revert/strings.ts'
+import { useStrings as useStepStrings } from '../steps/strings.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { FailuresDialog } from './failures-dialog.tsx'
@@ -13,18 +14,21 @@ import { UnsentDialog } from './unsent-dialog.tsx'
 export function RewindDialog(): ReactNode {
   const t = useStrings()
   const revertStrings = useRevertStrings()
+  const stepStrings = useStepStrings()
   const flow = useFlow((state) => state.flow)
   if (!flow) return <UnsentDialog />
   const { request, stage } = flow
   if (stage.name === 'incomplete') return <FailuresDialog plan={stage.plan} result={stage.result} />
 
   const prompt = 'plan' in stage ? stage.plan.turn?.prompt : undefined
+  // The plan may go back further than was asked.
+  const step = 'plan' in stage ? stage.plan.turn?.step : request.kind === 'rewind' ? request.step : undefined
   const isConversationOnly = 'plan' in stage && stage.plan.snapshot === null
   const { title, help } =
     request.kind === 'recover'
       ? t.recovery[request.action]
       : request.kind === 'rewind'
-        ? { title: t.rewindTitle(request.turn), help: prompt }
+        ? { title: step ? stepStrings.rewindTitle(request.turn, step) : t.rewindTitle(request.turn), help: prompt }
         : request.kind === 'revert'
           ? { title: titleOf(request, revertStrings), help: request.about || revertStrings.help }
           : { title: t.titles[request.kind], help: isConversationOnly ? t.undoConversation : t.help[request.kind] }

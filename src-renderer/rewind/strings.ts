@@ -43,7 +43,6 @@ export const useStrings = defineStrings(
       `Git’s HEAD has moved since this snapshot, from ${then} to ${now}. Files are restored; commits and branches are not.`,
     warnings: {
       'different-project': 'This folder seems to hold a different project now. Read the list with care.',
-      'others-work': 'This takes back changes that are not, or may not be, this session’s.',
       'may-be-moved': 'Something that was not stored is gone. If it was only renamed, untick its new name.',
       'newly-excluded':
         'Ignore rules keep some paths from being restored. Take the rules out of .turnbackignore or the settings to restore them.',
@@ -162,7 +161,6 @@ export const useStrings = defineStrings(
     headMoved: (then, now) => `此快照之后，Git 的 HEAD 已从 ${then} 移到 ${now}。只恢复文件，不改动提交和分支。`,
     warnings: {
       'different-project': '此文件夹现在似乎是另一个项目，请仔细核对列表。',
-      'others-work': '这会撤回不属于（或可能不属于）本会话的改动。',
       'may-be-moved': '有未保存的内容已不存在。如果它只是被改名，请取消勾选它的新名字。',
       'newly-excluded': '忽略规则使部分路径无法恢复。如需恢复，请从 .turnbackignore 或设置中去掉这些规则。',
     },

@@ -11,6 +11,7 @@ const GROUPS = [
     [
       ['preview', ['Enter']],
       ['revert', ['R']],
+      ['steps', ['→', '←']],
       ['compareNow', ['C']],
       ['compareFrom', ['Space']],
       ['compareNext', ['Shift ↑', 'Shift ↓']],

@@ -55,3 +55,31 @@ export function RowGraph({ graph, index, session, current }: RowGraphProps): Rea
     </svg>
   )
 }
+
+/** The lines that go on below a row, past one of its steps. */
+export function PassingLines({
+  graph,
+  index,
+  current,
+  height,
+}: Omit<RowGraphProps, 'session'> & { readonly height: number }): ReactNode {
+  const width = Math.min(graph.lanes * LANE_WIDTH, MAX_WIDTH)
+  return (
+    <svg aria-hidden width={width} height={height} className="-mr-1 shrink-0 self-start">
+      {strandsAt(graph, index).map(({ session, lane, bottom, parentLane, stem }) => {
+        const passing = index < bottom ? lane : (parentLane ?? (stem ? lane : null))
+        const colour = session === current ? 'text-accent' : 'text-line-strong'
+        return (
+          passing !== null && (
+            <path
+              key={session}
+              d={`M${((passing + 0.5) * width) / graph.lanes} 0V${height}`}
+              strokeWidth={1.5}
+              className={`stroke-current ${colour}`}
+            />
+          )
+        )
+      })}
+    </svg>
+  )
+}

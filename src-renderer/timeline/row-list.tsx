@@ -3,7 +3,11 @@ import { useMemo, type ReactNode } from 'react'
 import { NOW, type Timeline, type TimelineRow } from '../../src-main/contract/history.ts'
 import { openPlan } from '../rewind/flow.ts'
 import { requestFor } from '../rewind/request.ts'
-import { clearFilters, compareWith, showRow, useNavigation } from '../shell/navigation.ts'
+import { clearFilters, compareWith, useNavigation } from '../shell/navigation.ts'
+import { entryKey, NOTE, revertOfStep, rewindOfStep, useEntries, type Entry } from '../steps/entries.ts'
+import { StepMenuItems } from '../steps/step-menu.tsx'
+import { STEP_HEIGHT, StepsNote, StepSummary } from '../steps/step-summary.tsx'
+import { fold, showStep, unfold, useUnfolding } from '../steps/unfolding.ts'
 import { Button } from '../ui/button.tsx'
 import { EmptyState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
@@ -13,7 +17,7 @@ import { FilterBar } from './filter-bar.tsx'
 import { layOutLanes, sessionOf } from './lanes.ts'
 import { askAbout, previewRevert, toggleCompareFrom, toggleCompareWithNow, togglePin } from './row-actions.ts'
 import { RowDialogs } from './row-dialogs.tsx'
-import { ROW_HEIGHT, RowGraph } from './row-graph.tsx'
+import { PassingLines, ROW_HEIGHT, RowGraph } from './row-graph.tsx'
 import { RowMenuItems } from './row-menu.tsx'
 import { RowSummary } from './row-summary.tsx'
 import { useStrings } from './strings.ts'
@@ -25,7 +29,22 @@ interface RowListProps {
   readonly selected: string | undefined
 }
 
-const keyOf = ({ id }: TimelineRow): string => id
+const keyOf = ({ key }: Entry): string => key
+const isRow = ({ key, row }: Entry): boolean => key === row.id
+const heightOf = (entry: Entry): number => (isRow(entry) ? ROW_HEIGHT : STEP_HEIGHT)
+
+/** A key that acts on a row does nothing on its steps. */
+const onRow =
+  (act: (row: TimelineRow) => void) =>
+  (entry: Entry): void => {
+    if (isRow(entry)) act(entry.row)
+  }
+
+function revert({ row, step }: Entry): void {
+  if (!step || row.kind !== 'turn') return previewRevert(row)
+  const request = revertOfStep(row.turn, step)
+  if (request) openPlan(request)
+}
 
 export function RowList({ workspace, timeline, selected }: RowListProps): ReactNode {
   const t = useStrings()
@@ -40,13 +59,18 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
   const tips = useMemo(() => new Set(graph.strands.map(({ top }) => top)), [graph])
   const baseRow = base === null ? undefined : timeline.rows.find(({ id }) => id === base)
 
-  function select(row: TimelineRow, extend: boolean): void {
+  const entries = useEntries(rows)
+  const selectedStep = useUnfolding(({ row, step }) => (row === selected ? step : null))
+  const stepKey = selected && entryKey(selected, selectedStep)
+
+  function select({ row, step, note }: Entry, extend: boolean): void {
     if (extend && !baseRow && selected) compareWith(selected)
-    showRow(row.id)
+    showStep(row, step?.number ?? (note ? NOTE : null))
   }
 
-  function preview(row: TimelineRow): void {
-    const request = requestFor(workspace, row, viewed)
+  function preview({ row, step }: Entry): void {
+    const request =
+      step && row.kind === 'turn' ? rewindOfStep(row.turn, step, viewed) : requestFor(workspace, row, viewed)
     if (request) openPlan(request)
   }
 
@@ -62,27 +86,43 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
       ) : (
         <VirtualList
           label={t.timeline}
-          items={rows}
+          items={entries}
           rowHeight={ROW_HEIGHT}
+          heightOf={heightOf}
           keyOf={keyOf}
-          selected={selected}
+          selected={entries.some(({ key }) => key === stepKey) ? stepKey : selected}
           onSelect={select}
           keys={{
             Enter: preview,
-            ' ': toggleCompareFrom,
-            r: previewRevert,
-            c: toggleCompareWithNow,
+            ' ': onRow(toggleCompareFrom),
+            r: revert,
+            ArrowRight: onRow(unfold),
+            ArrowLeft: ({ row }) => fold(row),
+            c: onRow(toggleCompareWithNow),
             Escape: () => compareWith(null),
-            F2: (row) => askAbout(row, 'rename'),
-            k: togglePin,
-            Delete: (row) => askAbout(row, 'delete'),
-            Backspace: (row) => askAbout(row, 'delete'),
+            F2: onRow((row) => askAbout(row, 'rename')),
+            k: onRow(togglePin),
+            Delete: onRow((row) => askAbout(row, 'delete')),
+            Backspace: onRow((row) => askAbout(row, 'delete')),
           }}
-          menu={(row) => <RowMenuItems row={row} />}
+          menu={({ row, step }) =>
+            step && row.kind === 'turn' ? <StepMenuItems turn={row.turn} step={step} /> : <RowMenuItems row={row} />
+          }
           className="flex-1"
           rowClassName="gap-2.5 px-3 shadow-[inset_0_-1px] shadow-line/60"
         >
-          {(row, index) => {
+          {({ row, index, step, note }) => {
+            if (step || note) {
+              return (
+                <>
+                  {graph.lanes > 0 && (
+                    <PassingLines graph={graph} index={index} current={currentSession} height={STEP_HEIGHT} />
+                  )}
+                  {step && <StepSummary workspace={workspace} row={row} step={step} />}
+                  {note && <StepsNote coverage={note} />}
+                </>
+              )
+            }
             const session = sessionOf(row)
             const title = session === undefined ? undefined : titles.get(session)
             return (

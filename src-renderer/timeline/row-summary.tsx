@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
 import { useFormat } from '../i18n/format.ts'
 import { useReasons } from '../i18n/reasons.ts'
+import { FoldMark } from '../steps/step-summary.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { describeRow, ownSnapshot } from './describe-row.ts'
 import { RowState, RowTotals } from './row-facts.tsx'
@@ -59,6 +60,7 @@ export function RowSummary({ workspace, row, sessionTitle, tip, isBase }: RowSum
           </time>
         </div>
         <div className="flex h-5 items-center gap-1.5 overflow-hidden text-xs text-muted">
+          <FoldMark row={row} />
           {gap && <Badge tone="warning">{t.unprotected}</Badge>}
           {ownSnapshot(row)?.hiddenAt && (
             <span title={t.hiddenHelp}>

@@ -1,5 +1,14 @@
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual'
-import { useEffect, useEffectEvent, useId, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import {
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useMemo,
+  useRef,
+  type KeyboardEvent,
+  type ReactNode,
+} from 'react'
 import { ContextMenu } from './menu.tsx'
 
 const ROW_ROLES = { listbox: 'option', grid: 'row', list: 'listitem' } as const
@@ -10,6 +19,8 @@ interface VirtualListProps<Item> {
   readonly role?: keyof typeof ROW_ROLES
   readonly items: readonly Item[]
   readonly rowHeight: number
+  /** For the rows that are not of the usual height. */
+  readonly heightOf?: (item: Item) => number
   readonly keyOf: (item: Item) => string
   readonly selected?: string | undefined
   /** `extend` is set when Shift was held, or Ctrl or ⌘ with a click. */
@@ -29,6 +40,7 @@ export function VirtualList<Item>({
   role = 'listbox',
   items,
   rowHeight,
+  heightOf,
   keyOf,
   selected,
   onSelect,
@@ -41,11 +53,14 @@ export function VirtualList<Item>({
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
   const active = useMemo(() => items.findIndex((item) => keyOf(item) === selected), [items, keyOf, selected])
+  // The heights are read again only when this function changes.
+  const keyAt = useCallback((index: number) => keyOf(items[index]!), [items, keyOf])
   // oxlint-disable-next-line react/incompatible-library -- The window is not built with React Compiler.
   const virtualizer = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => rowHeight,
+    estimateSize: (index) => heightOf?.(items[index]!) ?? rowHeight,
+    ...(heightOf && { getItemKey: keyAt }),
     overscan: 6,
     // The selected row stays in the page when scrolled away, because `aria-activedescendant` names it.
     rangeExtractor: (range) =>
@@ -90,7 +105,7 @@ export function VirtualList<Item>({
       className={`group/list min-h-0 overflow-y-auto ${active >= 0 ? 'outline-none' : '-outline-offset-2'} ${className}`}
     >
       <div role="presentation" className="relative" style={{ height: virtualizer.getTotalSize() }}>
-        {virtualizer.getVirtualItems().map(({ index, start }) => {
+        {virtualizer.getVirtualItems().map(({ index, start, size }) => {
           const item = items[index]!
           return (
             <div
@@ -103,7 +118,7 @@ export function VirtualList<Item>({
                 : { 'aria-posinset': index + 1, 'aria-setsize': items.length })}
               onClick={({ shiftKey, ctrlKey, metaKey }) => onSelect?.(item, shiftKey || ctrlKey || metaKey)}
               onContextMenu={menu && (() => onSelect?.(item, false))}
-              style={{ height: rowHeight, top: start }}
+              style={{ height: size, top: start }}
               className={`absolute inset-x-0 flex items-center -outline-offset-2 outline-accent ${onSelect ? 'cursor-default select-none hover:bg-hover aria-selected:bg-selected group-focus-visible/list:aria-selected:outline-2' : ''} ${rowClassName}`}
             >
               {children(item, index)}

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import type { RunningApp } from './running-app.ts'
@@ -24,7 +25,7 @@ export async function createProject(app: RunningApp, folder: string) {
   }
 
   /** With `late`, the plugin has already stopped waiting, so the turn is unprotected. */
-  async function startTurn(prompt: string, { session = 'Main session', late = false } = {}) {
+  async function startTurn(prompt: string, { session = 'Main session', late = false, steps = false } = {}) {
     const id = `${session}@${folder}`.slice(0, 200)
     const turn = (turnsBySession.get(id) ?? 0) + 1
     turnsBySession.set(id, turn)
@@ -34,9 +35,17 @@ export async function createProject(app: RunningApp, folder: string) {
       prompt,
       startedAt: Date.now(),
       instance: 'browser-tests',
+      steps,
       deadline: Date.now() + (late ? -1 : 60_000),
     })
     return {
+      /** One bash call that writes `files`. It needs `steps`. */
+      async step(command: string, files: Files, { doubt, ...more } = {}) {
+        const call = { session: id, turn, call: randomUUID() }
+        await app.call('steps/start', { ...call, tool: 'bash', command, deadline: Date.now() + 60_000, ...more })
+        await write(files)
+        await app.call('steps/end', { ...call, doubt })
+      },
       preImage: (path: string) =>
         app.call('turns/pre-image', { session: id, path: resolve(folder, path), deadline: Date.now() + 60_000 }),
       end: (outcome = 'completed') => app.call('turns/end', { session: id, turn, outcome }),

@@ -77,6 +77,9 @@ const IS_POINT = "kind <> 'step'"
 export const listSnapshots = (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
   selectSnapshots(reader, workspace, `AND ${IS_POINT}`)
 
+export const listWithSteps = (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
+  selectSnapshots(reader, workspace)
+
 export const newestSnapshots = (reader: Reader, workspace: number, count: number): Promise<StoredSnapshot[]> =>
   selectSnapshots(
     reader,

@@ -7,7 +7,7 @@ import { type Version, versionsOf } from '../../engine/store/versions.ts'
 import { changesOf, compare, lookUp } from '../../engine/workspace/compare.ts'
 import { stretchesBetween } from '../authorship.ts'
 import { viewOfSnapshot } from '../changes.ts'
-import { countWhile } from '../timeline.ts'
+import { countWhile } from '../count-while.ts'
 import { firstFrom } from './points.ts'
 
 /** A snapshot, or with a null id the files as they are. */

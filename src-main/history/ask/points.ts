@@ -1,10 +1,10 @@
 import type { Reader } from '../../engine/store/database.ts'
-import { listSnapshots, type StoredSnapshot } from '../../engine/store/snapshots.ts'
-import { countWhile } from '../timeline.ts'
+import { listWithSteps, type StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { countWhile } from '../count-while.ts'
 
 /** In the order of their scans, and for one scan in the order they were taken. */
 export const snapshotsByScan = async (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
-  (await listSnapshots(reader, workspace)).sort((a, b) => a.seq - b.seq)
+  (await listWithSteps(reader, workspace)).sort((a, b) => a.seq - b.seq)
 
 /** The index of the first of `points` that is at the scan `seq` or later. */
 export const firstFrom = (points: readonly { readonly seq: number }[], seq: number): number =>

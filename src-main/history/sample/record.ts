@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import type { Workspace } from '../../contract/history.ts'
 import { fs } from '../../engine/disk/disk.ts'
 import type { Engine } from '../../engine/engine.ts'
+import { StepRecorder } from '../step-recorder.ts'
 import type { TurnRecorder } from '../turn-recorder.ts'
 import { type Edits, type Language, SAMPLE_FILES, SAMPLE_TITLE, SAMPLE_TURNS } from './story.ts'
 
@@ -28,18 +29,26 @@ export async function openSample(engine: Engine, recorder: TurnRecorder, languag
     createdAt: Date.now(),
     title: SAMPLE_TITLE[language],
   }
-  for (const [index, { prompt, edits, outcome, byHand = {} }] of SAMPLE_TURNS.entries()) {
+  const stepRecorder = new StepRecorder(engine)
+  for (const [index, { prompt, steps, outcome, byHand = {} }] of SAMPLE_TURNS.entries()) {
     const turn = index + 1
-    await recorder.start({
+    const { before } = await recorder.start({
       session,
       turn,
       prompt: prompt[language],
       trigger: 'user',
       startedAt: Date.now(),
       instance: 'sample',
+      steps: true,
       deadline: NO_DEADLINE,
     })
-    await edit(folder, edits)
+    for (const { tool, command, edits } of steps) {
+      const call = { session: session.id, turn, call: randomUUID() }
+      // Settings may have turned snapshots off, and the story goes on without them.
+      if (before) await stepRecorder.start({ ...call, tool, command, writes: tool !== 'read', deadline: NO_DEADLINE })
+      await edit(folder, edits)
+      if (before) await stepRecorder.end(call)
+    }
     await recorder.end({ session: session.id, turn, outcome, deadline: NO_DEADLINE })
     await edit(folder, byHand)
   }

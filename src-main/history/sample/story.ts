@@ -3,9 +3,15 @@ export type Language = 'en' | 'zh'
 /** New content by path; null deletes. */
 export type Edits = Readonly<Record<string, string | null>>
 
+export interface SampleStep {
+  readonly tool: string
+  readonly command: string
+  readonly edits: Edits
+}
+
 export interface SampleTurn {
   readonly prompt: Readonly<Record<Language, string>>
-  readonly edits: Edits
+  readonly steps: readonly SampleStep[]
   readonly outcome: 'completed' | 'stopped'
   /** Made by hand after the turn. */
   readonly byHand?: Edits
@@ -57,42 +63,60 @@ export const SAMPLE_FILES: Edits = {
   'src/money.js': 'export const formatPrice = (cents) => `$${(cents / 100).toFixed(2)}`\n',
 }
 
-export const SAMPLE_TURNS: readonly SampleTurn[] = [
-  {
-    prompt: { en: 'Add discount codes to the cart', zh: '给购物车加上优惠码' },
-    edits: {
-      'src/cart.js': cart(
-        `  const subtotal = ${SUM}\n  return subtotal - discountFor(cart.code, subtotal)`,
-        WITH_DISCOUNTS,
-      ),
-      'src/discounts.js': discounts('WELCOME: 10'),
-    },
-    outcome: 'completed',
-  },
-  {
-    prompt: { en: 'Write a test for the discount, and make the logo warmer', zh: '给优惠写个测试，再把图标换成暖色' },
-    edits: {
-      'assets/logo.svg': logo('#c2410c'),
-      'test/discounts.test.js': `import assert from 'node:assert/strict'
+const DISCOUNT_TEST = `import assert from 'node:assert/strict'
 import test from 'node:test'
 import { discountFor } from '../src/discounts.js'
 
 test('WELCOME takes a tenth off', () => {
   assert.equal(discountFor('WELCOME', 1200), 120)
 })
-`,
-    },
+`
+
+const fileStep = (tool: string, path: string, content: string): SampleStep => ({
+  tool,
+  command: path,
+  edits: { [path]: content },
+})
+
+export const SAMPLE_TURNS: readonly SampleTurn[] = [
+  {
+    prompt: { en: 'Add discount codes to the cart', zh: '给购物车加上优惠码' },
+    steps: [
+      { tool: 'read', command: 'src/cart.js', edits: {} },
+      fileStep('write', 'src/discounts.js', discounts('WELCOME: 10')),
+      fileStep(
+        'edit',
+        'src/cart.js',
+        cart(`  const subtotal = ${SUM}\n  return subtotal - discountFor(cart.code, subtotal)`, WITH_DISCOUNTS),
+      ),
+    ],
+    outcome: 'completed',
+  },
+  {
+    prompt: { en: 'Write a test for the discount, and make the logo warmer', zh: '给优惠写个测试，再把图标换成暖色' },
+    steps: [
+      fileStep('write', 'test/discounts.test.js', DISCOUNT_TEST),
+      { tool: 'bash', command: 'npm test', edits: {} },
+      {
+        tool: 'bash',
+        command: "sed -i 's/#0f766e/#c2410c/' assets/logo.svg",
+        edits: { 'assets/logo.svg': logo('#c2410c') },
+      },
+    ],
     outcome: 'completed',
     byHand: { 'src/discounts.js': discounts('WELCOME: 10, SPRING: 15') },
   },
   {
     prompt: { en: 'Clean up anything we no longer need', zh: '把用不到的东西都清理掉' },
-    edits: {
-      'data/teas.csv': null,
-      'src/discounts.js': null,
-      'test/discounts.test.js': null,
-      'src/cart.js': cart('  // TODO: add up the lines\n  return 0'),
-    },
+    steps: [
+      { tool: 'bash', command: 'rm data/teas.csv', edits: { 'data/teas.csv': null } },
+      {
+        tool: 'bash',
+        command: 'rm src/discounts.js test/discounts.test.js',
+        edits: { 'src/discounts.js': null, 'test/discounts.test.js': null },
+      },
+      fileStep('edit', 'src/cart.js', cart('  // TODO: add up the lines\n  return 0')),
+    ],
     outcome: 'stopped',
   },
 ]

@@ -1,0 +1,57 @@
+import { Undo2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { NOW, type Turn } from '../../src-main/contract/history.ts'
+import type { Step } from '../../src-main/contract/steps.ts'
+import { useStrings as useAuthorStrings } from '../authors/strings.ts'
+import { SpanChanges } from '../changes/span-changes.tsx'
+import { useStrings as useChangeStrings } from '../changes/strings.ts'
+import { useFormat } from '../i18n/format.ts'
+import { RevertButton } from '../revert/revert-button.tsx'
+import { openPlan } from '../rewind/flow.ts'
+import { useNavigation } from '../shell/navigation.ts'
+import { Button } from '../ui/button.tsx'
+import { Notice } from '../ui/notice.tsx'
+import { revertOfStep, rewindOfStep } from './entries.ts'
+import { useStrings } from './strings.ts'
+
+interface StepPaneProps {
+  readonly workspace: string
+  readonly turn: Turn
+  readonly step: Step
+}
+
+/** The third pane for one tool call. */
+export function StepPane({ workspace, turn, step }: StepPaneProps): ReactNode {
+  const t = useStrings()
+  const { changes } = useChangeStrings()
+  const { doubts } = useAuthorStrings()
+  const format = useFormat()
+  const viewed = useNavigation((navigation) => navigation.session)
+  const { number, tool, command, subagent, startedAt, span, doubt } = step
+  const facts = [t.stepOf(turn.turn, number), subagent !== null && t.bySubagent(subagent), format.fullTime(startedAt)]
+  return (
+    <section aria-label={changes} className="flex h-full flex-col">
+      <header className="flex min-h-16 shrink-0 flex-wrap items-center gap-x-4 gap-y-1 border-b px-4 py-2">
+        <div className="min-w-40 flex-1">
+          <h2 className="truncate text-[15px] font-semibold">{tool}</h2>
+          <p className="text-xs text-muted">{facts.filter(Boolean).join(' · ')}</p>
+        </div>
+        <RevertButton request={revertOfStep(turn, step)} />
+        <Button variant="primary" icon={Undo2} onClick={() => openPlan(rewindOfStep(turn, step, viewed))}>
+          {t.rewind}
+        </Button>
+      </header>
+      {command !== '' && (
+        <pre title={command} className="shrink-0 border-b bg-surface px-4 py-2.5 font-mono text-xs">
+          <code className="line-clamp-6 wrap-anywhere whitespace-pre-wrap">{command}</code>
+        </pre>
+      )}
+      {doubt && (
+        <Notice banner tone="warning">
+          {doubts[doubt]}
+        </Notice>
+      )}
+      <SpanChanges workspace={workspace} span={span} live={span.to === NOW} session={viewed ?? turn.session} />
+    </section>
+  )
+}
