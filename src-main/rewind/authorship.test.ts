@@ -14,7 +14,7 @@ async function authors({ call, root }: Project, from: string, to = 'now') {
 
 async function runTurn(project: Project, session: string, turn: number, ...scripts: string[]) {
   await project.startTurn(session, turn, { steps: true })
-  for (const script of scripts) await project.step(session, turn, script)
+  for (const [index, script] of scripts.entries()) await project.step(session, turn, script, { modelStep: index + 1 })
   return project.endTurn(session, turn)
 }
 
@@ -131,7 +131,7 @@ describe('the author of a change', () => {
     expect(await authors(project, before)).toEqual({ 'node_modules/x': 'a 1 1' })
   })
 
-  it('is uncertain once clean-up has taken a turn, a restore or a whole session', async () => {
+  it('is uncertain once clean-up has taken a turn or a restore', async () => {
     const project = await projectWith('echo 0 > mixed; echo 0 > back')
     const old = await project.snap()
     project.sh('echo 1 > back')
@@ -150,6 +150,24 @@ describe('the author of a change', () => {
     const expected = { mixed: doubted, 'by-a': doubted, back: doubted, 'by-b': 'b 1 1', hand: 'outside' }
     expect(await authors(project, start)).toEqual(expected)
   })
+})
+
+it('a removed session leaves its changes uncertain, and no steps', async () => {
+  const dshs = []
+  const project = await projectWith('', {}, { attached: () => dshs, send: async () => ({ sessions: ['b'] }) })
+  const start = await project.snap()
+  await project.startTurn('stepless', 1)
+  project.sh('echo x > by-stepless')
+  await project.endTurn('stepless', 1)
+  await project.snap()
+  await runTurn(project, 'a', 1, 'echo brief > by-a', 'echo x > by-a')
+  await runTurn(project, 'b', 1, 'echo x > by-b')
+  dshs.push({ id: 'test', home: project.session('b').dshHome })
+  await project.call('cleanup/apply', { preview: (await project.call('cleanup/orphans', {})).id })
+  const { records, workspaces } = await project.call('storage/status', {})
+  expect([records.objects, workspaces[0].sessions.map(({ id }) => id)]).toEqual([1, ['b']])
+  const doubted = 'uncertain unrecorded'
+  expect(await authors(project, start)).toEqual({ 'by-stepless': doubted, 'by-a': doubted, 'by-b': 'b 1 1' })
 })
 
 describe("a plan's labels", () => {
@@ -202,6 +220,15 @@ describe("a step's snapshots", () => {
     expect((await call('storage/status', {})).records.snapshots).toBe(4)
     expect((await call('files/history', { workspace, path: 'file' })).versions).toHaveLength(2)
     expect((await call('timeline/newest', { workspace })).rows.map(({ id }) => id)).toEqual(['turn:a:2', 'turn:a:1'])
+  })
+
+  it("are hidden with their turn's", async () => {
+    const project = await projectWith()
+    const { before } = await runTurn(project, 'a', 1, 'echo 1 > file', 'echo 2 > file')
+    const rewind = () => project.call('plans/rewind', { session: 'a', turn: 1, step: 2, skipHidden: true })
+    expect((await rewind()).snapshot).not.toBe(null)
+    await project.call('snapshots/hide', { workspace: project.root, snapshot: before })
+    expect((await rewind()).snapshot).toBe(null)
   })
 
   it("go with their turn's, content and all, unless a plan returns to one", async () => {

@@ -42,10 +42,18 @@ export async function openSample(engine: Engine, recorder: TurnRecorder, languag
       steps: true,
       deadline: NO_DEADLINE,
     })
-    for (const { tool, command, edits } of steps) {
+    for (const [position, { tool, command, edits }] of steps.entries()) {
       const call = { session: session.id, turn, call: randomUUID() }
       // Settings may have turned snapshots off, and the story goes on without them.
-      if (before) await stepRecorder.start({ ...call, tool, command, writes: tool !== 'read', deadline: NO_DEADLINE })
+      if (before)
+        await stepRecorder.start({
+          ...call,
+          tool,
+          command,
+          modelStep: position + 1,
+          writes: tool !== 'read',
+          deadline: NO_DEADLINE,
+        })
       await edit(folder, edits)
       if (before) await stepRecorder.end(call)
     }
