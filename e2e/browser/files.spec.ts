@@ -192,7 +192,7 @@ test('a hunk whose lines have changed since is refused', async ({ page, app, pro
   await openTurn(page, app, 'Edit')
   await project.write({ 'a.txt': 'mine\n' })
   await page.locator('.diff-action').click()
-  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('changed')
+  await expect(page.getByRole('dialog').getByRole('alert').first()).toContainText('changed')
   expect(await project.read('a.txt')).toBe('mine\n')
 })
 

@@ -122,7 +122,7 @@ test.describe('after a turn that wrecked the project', () => {
     const dialog = await openRewind(page, app)
     await project.write({ 'cart.js': 'edited after the preview\n' })
     await dialog.getByRole('button', { name: 'Restore files' }).click()
-    await expect(dialog.getByRole('alert')).toContainText('Changed: cart.js')
+    await expect(dialog.getByRole('alert').filter({ hasText: 'Changed: cart.js' })).toBeVisible()
     expect(await project.read('notes.md')).toBeNull()
 
     await dialog.getByRole('button', { name: 'Leave these out' }).click()
@@ -143,7 +143,7 @@ test.describe('after a turn that wrecked the project', () => {
       { times: 1 },
     )
     await dialog.getByRole('button', { name: 'Restore files' }).click()
-    await expect(dialog.getByRole('alert')).toContainText('The preview had expired')
+    await expect(dialog.getByRole('alert').filter({ hasText: 'The preview had expired' })).toBeVisible()
     await expect(dialog.getByRole('checkbox', { name: 'cart.js' })).not.toBeChecked()
     expect(await project.read('notes.md')).toBeNull()
   })
@@ -152,7 +152,7 @@ test.describe('after a turn that wrecked the project', () => {
     const dialog = await openRewind(page, app)
     await page.route('**/v1/plans/apply', (route) => route.fetch().then(() => route.abort()), { times: 1 })
     await dialog.getByRole('button', { name: 'Restore files' }).click()
-    await expect(dialog.getByRole('alert')).toContainText('not answering')
+    await expect(dialog.getByRole('alert').filter({ hasText: 'not answering' })).toBeVisible()
     await dialog.getByRole('button', { name: 'Restore files' }).click()
     await expect(dialog).toBeHidden()
     await expect(timelineRow(page, 'Rescue snapshot kept')).toHaveCount(1)
@@ -236,5 +236,5 @@ test('the preview warns when git’s HEAD has moved', async ({ page, app, projec
   await project.write({ '.git/HEAD': `${'a'.repeat(40)}\n`, ...ORIGINAL })
   await project.turn('Wreck it', { '.git/HEAD': `${'b'.repeat(40)}\n`, ...WRECK })
   const dialog = await openRewind(page, app)
-  await expect(dialog.getByRole('alert')).toContainText('from aaaaaaaa to bbbbbbbb')
+  await expect(dialog.getByRole('alert').filter({ hasText: 'from aaaaaaaa to bbbbbbbb' })).toBeVisible()
 })

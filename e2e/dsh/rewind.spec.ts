@@ -101,7 +101,7 @@ test('a plan that went stale writes nothing and is previewed again', async ({ ch
   await chat.dialog.getByRole('checkbox', { name: 'b.txt' }).uncheck()
   machine.write({ 'a.txt': 'typed by hand\n' })
   await chat.confirm()
-  await expect(chat.dialog.getByRole('alert')).toContainText('Files changed after the preview')
+  await expect(chat.dialog.getByRole('alert').filter({ hasText: 'Files changed after the preview' })).toBeVisible()
   expect(machine.read('a.txt')).toBe('typed by hand\n')
   await expect(chat.dialog.getByRole('checkbox', { name: 'b.txt' })).not.toBeChecked()
   await chat.confirm()

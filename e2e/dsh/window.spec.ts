@@ -96,7 +96,7 @@ test('a prompt waits after a partial failure, outlasts a failed send, and arrive
 
   await window.route('**/v1/prompts/send', (route) => route.fetch().then(() => route.abort()), { times: 1 })
   await dialog.getByRole('button', { name: 'Send' }).click()
-  await expect(dialog.getByRole('alert')).toContainText('not answering')
+  await expect(dialog.getByRole('alert').filter({ hasText: 'not answering' })).toBeVisible()
   await expectAccessible(window)
   await window.reload()
   await expect(field).toHaveValue(CAREFUL)

@@ -211,7 +211,8 @@ export class Plans {
       unchanged: preview?.unchanged ?? 0,
       warnings: preview?.warnings ?? [],
     }
-    const plan = await labelPlan(db, unlabelled, snapshot, session)
+    // A recovery only completes or takes back a write whose own plan was labelled.
+    const plan = recovery ? unlabelled : await labelPlan(db, unlabelled, snapshot, session)
     const itemsNow: OpenPlan['itemsNow'] = () => look().then(itemsOf)
     this.#open.set(plan.id, {
       plan,
