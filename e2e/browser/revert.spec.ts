@@ -136,7 +136,7 @@ test('a session, then a hand edit, is taken out of a file that three authors sha
   await sessions.filter({ hasText: 'Prices' }).click()
   await button(page, 'Revert session…').click()
   expect(await confirm()).toBe(cart({ name: 'basket', free: 20 }))
-  await expect(timelineRow(page, 'Reverted a session')).toBeVisible()
+  await expect(timelineRow(page, 'Reverted changes')).toBeVisible()
 
   await sessions.first().click()
   await timelineRow(page, 'Changes between turns').click()

@@ -136,6 +136,8 @@ export interface RestoreRecord {
     readonly step?: number
     readonly branch: string
   } | null
+  /** For a revert of one turn or step. */
+  readonly reverted?: { readonly turn: number; readonly step?: number }
   /** How many paths it wrote or deleted. */
   readonly changed: number
   readonly undone: boolean

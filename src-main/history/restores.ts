@@ -125,7 +125,8 @@ export function publicRestore({
     fromSession !== null && turn !== null && toSession !== null
       ? { session: fromSession, turn, ...(step === null ? {} : { step }), branch: toSession }
       : null
-  return { id, workspace: String(workspace), kind, time, rescue, rewound, changed, undone }
+  const reverted = kind === 'revert' && turn !== null && { reverted: { turn, ...(step === null ? {} : { step }) } }
+  return { id, workspace: String(workspace), kind, time, rescue, rewound, ...reverted, changed, undone }
 }
 
 /** The write that Undo takes back. Restoring the same snapshot again, to no effect, does not take its place. */

@@ -1,5 +1,6 @@
 import {
   Camera,
+  Eraser,
   Flag,
   LifeBuoy,
   MessageSquare,
@@ -31,8 +32,10 @@ export function nameOf(row: TimelineRow): string {
   return row.kind === 'turn' && label === row.turn.prompt ? '' : label
 }
 
-export const describeRestore = ({ kind, rewound }: RestoreRecord, t: TimelineStrings): string =>
-  kind === 'undo' ? t.undid : rewound ? t.rewoundTo(rewound.turn) : t.restored
+export function describeRestore({ kind, rewound, reverted }: RestoreRecord, t: TimelineStrings): string {
+  if (kind === 'revert') return reverted ? t.revertedTurn(reverted.turn, reverted.step) : t.reverted
+  return kind === 'undo' ? t.undid : rewound ? t.rewoundTo(rewound.turn) : t.restored
+}
 
 export function describeRow(row: TimelineRow, t: TimelineStrings): RowDescription {
   const description = describeKind(row, t)
@@ -61,7 +64,7 @@ function describeKind(row: TimelineRow, t: TimelineStrings): RowDescription {
         : { icon: Camera, title: row.point?.label || t.unnamed, caption: t.manual }
     case 'restore':
       return {
-        icon: row.restore.kind === 'undo' ? Redo2 : Undo2,
+        icon: row.restore.kind === 'undo' ? Redo2 : row.restore.kind === 'revert' ? Eraser : Undo2,
         title: describeRestore(row.restore, t),
         caption: row.restore.rescue === null ? t.conversationOnly : t.rescued,
       }
