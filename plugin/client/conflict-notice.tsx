@@ -4,6 +4,7 @@ import { Button } from './modal.tsx'
 import { Notice } from './notice.tsx'
 import { RevealButton } from './reveal-button.tsx'
 import type { Controls } from './rewind-flow.ts'
+import { Status } from './text.tsx'
 
 interface Props extends Controls {
   readonly session: string
@@ -19,11 +20,11 @@ export function ConflictNotice({ t, host, flow, session, revert, paths }: Props)
       <Notice>{t('revert.conflicts')}</Notice>
       <div className="tb-line">
         <RevealButton t={t} host={host} session={session} turn={revert} onOutcome={setOutcome} />
-        <output>{outcome}</output>
         <Button look="outline" onClick={() => flow.flip(...paths)}>
           {t('revert.leave')}
         </Button>
       </div>
+      {outcome && <Status>{outcome}</Status>}
     </>
   )
 }

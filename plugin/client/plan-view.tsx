@@ -141,7 +141,9 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
     )
   }
 
-  const takesOthersWork = [...chosen].some((item) => (onlySession ? item.uncertain : isOthersWork(item)))
+  const takesOthersWork = [...chosen].some((item) =>
+    onlySession ? item.labels?.includes('uncertain') : isOthersWork(item),
+  )
   const summary = [
     t('count.restored', { count: counts.restored }),
     t('count.deleted', { count: counts.deleted }),

@@ -8,7 +8,7 @@ export const en = {
   'rewind.files': 'Restore files only',
   revert: 'Revert',
   'revert.title': 'Revert turn {turn}',
-  'revert.scope': 'Takes back only this turn’s changes. Later work and the conversation stay, and you can undo this.',
+  'revert.scope': 'Takes back only this turn. Later work and the conversation stay. You can undo this.',
   'revert.done': 'Turn {turn} is reverted',
   'revert.conflicts':
     'Later work conflicts with this. Press Revert in Turnback’s window to settle it, or leave those files out.',

@@ -52,7 +52,7 @@ export function HunkCard({ hunk, number, picked, onPick }: HunkCardProps): React
                 {lines.length === 0 && <p className="py-1 pl-14 text-xs/5 text-muted italic">{t.noLines}</p>}
                 <Lines
                   lines={lines}
-                  first={hunk.line + (choice === 'revert' && picked === 'both' ? kept.length : 0)}
+                  first={hunk.line}
                   others={lines.length === others.length ? others : undefined}
                   className={
                     !picked
