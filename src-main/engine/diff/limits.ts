@@ -30,3 +30,8 @@ export const REMEMBERED_COUNTS = 20_000
 /** Files whose lines are counted together. Those under the size are read ahead of their turn, in one query. */
 export const COUNTED_AT_ONCE = 100
 export const READ_AHEAD_BYTES = 64 * 1024
+
+/** A file whose conflicts go past either is settled whole. Their text travels in the plan. */
+export const MAX_CONFLICT_HUNKS = 200
+export const MAX_CONFLICT_BYTES = MIB / 4
+export const CONFLICT_CONTEXT_LINES = 3

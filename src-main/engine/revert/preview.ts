@@ -1,0 +1,126 @@
+import type { Conflict, Target } from '../../contract/conflicts.ts'
+import { isPresent, type PathState } from '../../contract/files.ts'
+import { byPath } from '../../contract/paths.ts'
+import type { PlanItem } from '../../contract/plan.ts'
+import type { Engine } from '../engine.ts'
+import { type PlannedPaths, planPaths } from '../restore/planner.ts'
+import { neverReasonOf, type Preview } from '../restore/preview.ts'
+import { warningsOfPaths } from '../restore/warnings.ts'
+import { findScan, type Scan } from '../store/scans.ts'
+import { childrenAt, type States } from '../store/versions.ts'
+import { isNever, lookUp } from '../workspace/compare.ts'
+import { OUTSIDE } from '../workspace/known-tree.ts'
+import { sameContent } from '../workspace/states.ts'
+import type { ScanResult, Tracker } from '../workspace/tracker.ts'
+import { cancelMove, outcomeOf, pathsOf, placeTargets } from './outcome.ts'
+import { settleConflict, type Settlement } from './settle.ts'
+import { followTrails, type Part } from './trails.ts'
+
+export interface RevertRequest {
+  /** The scan from which the reverted work starts. */
+  readonly from: number
+  /** Divides history from there up to the scan `now`. */
+  readonly partsUntil: (now: number) => Promise<readonly Part[]>
+  readonly settle: readonly Settlement[]
+}
+
+/** Scans the workspace and plans taking some changes back while all others stay. Call it inside `tracker.exclusive`. */
+export async function previewRevert(engine: Engine, tracker: Tracker, request: RevertRequest): Promise<Preview> {
+  const { db } = engine
+  let scan = await tracker.scan({ mayBeMissing: true })
+  const { trails, folderModes, ...history } = await followTrails(engine, tracker.id, await request.partsUntil(scan.seq))
+  let now = await lookUp(db, tracker.id, scan, pathsOf(trails))
+  // What history holds is put back even where the scan no longer looks.
+  const forced = pathsOf(trails).filter((path) => {
+    const state = now.get(path) as PathState
+    return state.kind === 'unknown' && !isNever(state) && trails.get(path)?.edits[0]?.before.kind !== 'absent'
+  })
+  if (forced.length > 0) {
+    scan = await tracker.scan({ forced, mayBeMissing: true })
+    now = await lookUp(db, tracker.id, scan, pathsOf(trails))
+  }
+
+  const settlements = new Map(request.settle.map((settlement) => [settlement.path, settlement]))
+  const conflicts: Conflict[] = []
+  const outcome = await outcomeOf(engine, trails, now, async (path, versions) => {
+    const { conflict, target } = await settleConflict(engine, path, versions, settlements.get(path))
+    conflicts.push(conflict)
+    // An open conflict needs an item, so it stands at a version that differs from the disk.
+    return target ?? (sameContent(versions.reverted, now.get(path) as PathState) ? versions.kept : versions.reverted)
+  })
+
+  const then = (await findScan(db, tracker.id, request.from)) as Scan
+  const moves = new Map(outcome.moves)
+  const skipped = [...history.skipped, ...outcome.skipped]
+  const refused: PlannedPaths['refused'] = []
+  let planned: PlannedPaths
+  for (;;) {
+    planned = await planTargets(engine, tracker, [then, scan], now, placeTargets({ ...outcome, moves }))
+    // A file whose old name cannot be written must not lose its new one.
+    const barred = new Set([...planned.skipped, ...planned.refused].map(({ path }) => path))
+    const written = new Set(planned.items.map(({ path }) => path))
+    const stuck = [...moves].filter(
+      ([path, home]) =>
+        !written.has(home) && !sameContent(now.get(home) as PathState, outcome.targets.get(path) as Target),
+    )
+    if (stuck.length === 0) break
+    const homes = new Set(stuck.map(([, home]) => home).filter((home) => barred.has(home)))
+    skipped.push(...planned.skipped.filter(({ path }) => homes.has(path)))
+    refused.push(...planned.refused.filter(({ path }) => homes.has(path)))
+    for (const [path] of stuck) cancelMove(moves, path)
+  }
+
+  const partners = new Map([...[...moves].map(([path, home]) => [home, path] as const), ...moves])
+  const items = planned.items.map((item): PlanItem => {
+    const { path, target } = item
+    const [partner, mode] = [partners.get(path), outcome.targets.has(path) ? undefined : folderModes.get(path)]
+    return {
+      ...item,
+      ...(target.kind === 'folder' && mode !== undefined && { target: { ...target, mode } }),
+      ...(partner !== undefined && { partner }),
+      ...([path, partner ?? path].some((each) => trails.get(each)?.isUncertain) && { uncertain: true }),
+    }
+  })
+  const paths = {
+    items,
+    skipped: [...new Map([...skipped, ...planned.skipped].map((skip) => [skip.path, skip])).values()].sort(byPath),
+    refused: [...refused, ...planned.refused].sort(byPath),
+  }
+  const written = new Set(items.map(({ path }) => path))
+  const replaced = items.filter((item) => isPresent(item.now) && item.now.kind !== 'folder').length
+  return {
+    ...paths,
+    // There is nothing to settle in a path that the rules leave alone.
+    conflicts: conflicts.filter(({ path, choice }) => choice !== null || written.has(path)).sort(byPath),
+    unchanged: (await tracker.countFiles(['', OUTSIDE])) - replaced,
+    warnings: warningsOfPaths(paths),
+    rules: scan.rules,
+    seq: scan.seq,
+    forced,
+  }
+}
+
+/** Holds the targets to the rules of every restore. */
+async function planTargets(
+  { db }: Engine,
+  tracker: Tracker,
+  [then, scan]: readonly [Scan, ScanResult],
+  now: States,
+  targets: ReadonlyMap<string, Target>,
+): Promise<PlannedPaths> {
+  const states = new Map(now)
+  // A folder goes only if all that it holds now does.
+  for (const [path, target] of targets) {
+    if (now.get(path)?.kind !== 'folder' || target.kind === 'folder') continue
+    for (const [child, state] of await childrenAt(db, tracker.id, scan.seq, path)) states.set(child, state)
+  }
+  const planned = planPaths({
+    differences: new Map([...states].map(([path, after]) => [path, { before: targets.get(path) ?? after, after }])),
+    scope: {},
+    neverReason: neverReasonOf(tracker, [then.rules, scan.rules]),
+    crowded: new Set(scan.crowded),
+    written: new Set(),
+    laterPreImages: new Set(),
+  })
+  return { ...planned, skipped: planned.skipped.filter(({ path }) => targets.has(path)) }
+}

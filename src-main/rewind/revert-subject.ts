@@ -1,0 +1,78 @@
+import type { Plan } from '../contract/plan.ts'
+import { Refused } from '../contract/refusal.ts'
+import type { Parsed } from '../contract/routes/index.ts'
+import type { Engine } from '../engine/engine.ts'
+import type { RevertRequest } from '../engine/revert/preview.ts'
+import { getSnapshot, listSnapshots, type StoredSnapshot } from '../engine/store/snapshots.ts'
+import type { Tracker } from '../engine/workspace/tracker.ts'
+import { partsOf, type Scans, type Work } from '../history/session-changes.ts'
+import { getSession } from '../history/sessions.ts'
+import { stepsOf } from '../history/steps.ts'
+import { conversationOf, resolveTurn } from '../history/turns.ts'
+
+/** What a revert is asked to take back, placed in a workspace's history. */
+export interface RevertSubject extends Pick<RevertRequest, 'partsUntil'> {
+  readonly tracker: Tracker
+  /** The snapshot from which it starts. */
+  readonly start: StoredSnapshot
+  readonly turn: Plan['turn']
+}
+
+type Request<Key extends string> = Extract<Parsed<'plans/revert'>, Record<Key, string>>
+
+export const findSubject = (engine: Engine, input: Parsed<'plans/revert'>): Promise<RevertSubject> =>
+  'session' in input ? findWork(engine, input) : findSpan(engine, input)
+
+async function findSpan({ db, workspaces }: Engine, input: Request<'from'>): Promise<RevertSubject> {
+  const tracker = await workspaces.get(input.workspace)
+  const [start, end] = [await getSnapshot(db, tracker.id, input.from), await getSnapshot(db, tracker.id, input.to)]
+  if (start.seq > end.seq)
+    throw new Refused('bad-request', `Snapshot ${start.id} is newer than ${end.id}; name the older one first.`)
+  const partsUntil: RevertSubject['partsUntil'] = async (now) => [
+    { from: start.seq, to: end.seq, role: 'revert' },
+    { from: end.seq, to: now, role: 'keep' },
+  ]
+  return { tracker, start, turn: null, partsUntil }
+}
+
+async function findWork({ db, workspaces }: Engine, input: Request<'session'>): Promise<RevertSubject> {
+  const session = await getSession(db, input.session)
+  const conversation = await conversationOf(db, session)
+  const turn = input.turn === undefined ? undefined : await resolveTurn(db, session, input.turn)
+  const tracker = await workspaces.get(turn?.workspace ?? session.workspace)
+  const snapshot = (id: string): Promise<StoredSnapshot> => getSnapshot(db, tracker.id, id)
+  const scansOf = async (before: string, after: string | null): Promise<Scans> => ({
+    from: (await snapshot(before)).seq,
+    to: after === null ? Infinity : (await snapshot(after)).seq,
+  })
+  const subject = (start: StoredSnapshot, work: Work, shown: Plan['turn']): RevertSubject => ({
+    tracker,
+    start,
+    turn: shown,
+    partsUntil: (now) => partsOf(db, tracker.id, work, { from: start.seq, to: now }),
+  })
+
+  if (!turn) {
+    const first = conversation[0]?.before
+    if (conversation.every(({ before }) => before === null))
+      throw new Refused('turn-unprotected', 'No turn of that session has a snapshot, so it cannot be reverted.')
+    // A first turn with no snapshot is looked for from the start, so that what it may have changed is reported.
+    return subject(first ? await snapshot(first) : (await listSnapshots(db, tracker.id))[0]!, { conversation }, null)
+  }
+  if (turn.before === null)
+    throw new Refused('turn-unprotected', 'That turn has no snapshot, so it cannot be reverted.')
+  const work = {
+    conversation,
+    turn: { session: turn.session, turn: turn.turn, ...(await scansOf(turn.before, turn.after)) },
+  }
+  const shown = { session: session.id, turn: turn.turn, prompt: turn.prompt }
+  if (input.step === undefined) return subject(await snapshot(turn.before), work, shown)
+  const step = (await stepsOf(db, turn)).find(({ number }) => number === input.step)
+  if (!step) throw new Refused('unknown-turn', `Turnback has no record of step ${input.step} of turn ${turn.turn}.`)
+  const scans = await scansOf(step.before, step.after)
+  return subject(
+    await snapshot(step.before),
+    { ...work, step: { number: step.number, ...scans } },
+    { ...shown, step: step.number },
+  )
+}
