@@ -5,7 +5,7 @@ import { confirm } from './confirm.ts'
 import type { Context } from './context.ts'
 import { tell } from './output.ts'
 import type { Owner } from './owner.ts'
-import { describePlan, forecast, type PlanReport, warningsOf } from './plan-report.ts'
+import { describePlan, forecast, heldBack, notesOn, type PlanReport } from './plan-report.ts'
 
 const MAX_PLANS = 3
 const AT_WORK = 'An agent is working in this folder; let it finish, or add --stop to stop it.'
@@ -39,6 +39,8 @@ async function retryWhileStale(attempt: (isRetry: boolean) => Promise<PlanReport
 }
 
 async function apply(owner: Owner, plan: Plan, { selection, stopAgents }: PlanRequest): Promise<PlanReport> {
+  const held = heldBack(plan, selection)
+  if (held) return held
   // Ctrl-C stops between two files, and the rest are reported as failed. A second one ends the process.
   const stop = (): void =>
     void owner.call('plans/stop', { plan: plan.id }).catch(() => tell(['It could not be stopped.']))
@@ -50,7 +52,7 @@ async function apply(owner: Owner, plan: Plan, { selection, stopAgents }: PlanRe
       outside: selection.outside?.slice(),
       stopAgents,
     })
-    return { ...result, warnings: warningsOf(plan, selection) }
+    return { ...result, ...notesOn(plan, selection) }
   } catch (error) {
     if (stopAgents || !(error instanceof Refused) || error.refusal.code !== 'agent-working') throw error
     throw new Refused('agent-working', `Nothing was restored. ${AT_WORK}`)
@@ -72,7 +74,10 @@ export function applyConfirmed(context: Context, request: PlanRequest): Promise<
   const { show } = context
   return retryWhileStale(async (isRetry) => {
     const shown = await context.withOwner(makePlan)
-    if (shown.kind === 'restore' && selectItems(shown.items, selection).length === 0) return forecast(shown, selection)
+    const held = heldBack(shown, selection)
+    if (held) return held
+    if (['restore', 'revert'].includes(shown.kind) && selectItems(shown.items, selection).length === 0)
+      return forecast(shown, selection)
     if (isRetry) show(['The files have changed since that plan. This is the new one:'])
     show(describePlan(shown, selection))
     if (shown.working && stopAgents) {

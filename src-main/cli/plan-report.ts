@@ -1,4 +1,5 @@
 import { isOthersWork } from '../contract/authors.ts'
+import type { Conflict } from '../contract/conflicts.ts'
 import { byPath, isOutside } from '../contract/paths.ts'
 import {
   countPlan,
@@ -9,20 +10,49 @@ import {
   type Selection,
   selectItems,
   type SkippedPath,
+  unsettledConflicts,
 } from '../contract/plan.ts'
 import { counted, section } from './output.ts'
-import { describeFailed, describeLabels, describeSkipped, describeWarning, shownPath } from './wording.ts'
+import {
+  describeConflicts,
+  describeFailed,
+  describeLabels,
+  describeSkipped,
+  describeWarning,
+  shownPath,
+} from './wording.ts'
 
-/** What `restore` and `undo` print. Where nothing was applied, `id` and `rescue` are null. */
+/** What `restore`, `undo` and `revert` print. Where nothing was applied, `id` and `rescue` are null. */
 export interface PlanReport extends Omit<RestoreResult, 'id'> {
   readonly id: string | null
   readonly warnings: readonly PlanWarning[]
+  /** For a revert: those that are not settled. */
+  readonly conflicts?: readonly Conflict[]
+  /** For a revert: paths where it takes back a change that may be someone's outside DSH. */
+  readonly uncertain?: readonly string[]
+}
+
+/** What a report says beyond the result of applying. */
+export function notesOn(plan: Plan, selection: Selection): Pick<PlanReport, 'warnings' | 'conflicts' | 'uncertain'> {
+  const warnings = warningsOf(plan, selection)
+  if (plan.kind !== 'revert') return { warnings }
+  return {
+    warnings,
+    conflicts: unsettledConflicts(plan, selection),
+    uncertain: selectItems(plan.items, selection).flatMap(({ path, uncertain }) => (uncertain ? path : [])),
+  }
+}
+
+/** The report of a plan that its conflicts keep from being applied, if they do. */
+export function heldBack(plan: Plan, selection: Selection): PlanReport | undefined {
+  if (unsettledConflicts(plan, selection).length === 0) return undefined
+  return { ...forecast(plan, selection), restored: [], deleted: [], uncertain: [] }
 }
 
 const isRemoval = (item: PlanItem): boolean => item.target.kind === 'absent'
 
 /** Someone else's work that the selection leaves alone needs no warning. */
-export const warningsOf = (plan: Plan, selection: Selection): PlanWarning[] =>
+const warningsOf = (plan: Plan, selection: Selection): PlanWarning[] =>
   plan.warnings.filter(({ kind }) => kind !== 'others-work' || selectItems(plan.items, selection).some(isOthersWork))
 
 /** What applying the plan would report. */
@@ -40,7 +70,7 @@ export function forecast(plan: Plan, selection: Selection): PlanReport {
     failed: plan.refused,
     rescue: null,
     open: null,
-    warnings: warningsOf(plan, selection),
+    ...notesOn(plan, selection),
   }
 }
 
@@ -48,6 +78,7 @@ function describeItem(item: PlanItem, { viewer }: Plan): string {
   const state = isRemoval(item) ? item.now : item.target
   const notes = [
     state.kind === 'file' && state.gitIgnored ? ' (git-ignored)' : '',
+    item.uncertain ? ' (may include changes from outside DSH)' : '',
     item.preImage ? ' (from its earliest saved copy)' : '',
     // In a folder with no session, every change is the user's own.
     viewer && item.labels ? `  [${describeLabels(item.labels)}]` : '',
@@ -61,7 +92,7 @@ const outsideHint = (skipped: readonly SkippedPath[]): string[] =>
     : []
 
 export function describePlan(plan: Plan, selection: Selection): string[] {
-  const { skipped, failed, warnings } = forecast(plan, selection)
+  const { skipped, failed, warnings, conflicts = [] } = forecast(plan, selection)
   const counts = countPlan(plan, selection)
   const folders = counts.foldersRemoved > 0 ? `, ${counted(counts.foldersRemoved, 'empty folder')} to remove` : ''
   return [
@@ -72,6 +103,7 @@ export function describePlan(plan: Plan, selection: Selection): string[] {
     ...describeSkipped(skipped),
     ...outsideHint(skipped),
     ...describeFailed('Cannot be restored:', failed),
+    ...describeConflicts(conflicts),
     ...warnings.map(describeWarning),
     `${counts.restored} to restore, ${counts.deleted} to delete${folders}, ${counts.unchanged} unchanged.`,
   ]
@@ -80,11 +112,23 @@ export function describePlan(plan: Plan, selection: Selection): string[] {
 const TOOK_BACK_OTHERS = "Warning: this took back changes that were not, or may not have been, the session's own."
 
 export function describeResult(report: PlanReport): string[] {
-  const { restored, deleted, skipped, failed, rescue, warnings, notCarried = [] } = report
+  const {
+    restored,
+    deleted,
+    skipped,
+    failed,
+    rescue,
+    warnings,
+    notCarried = [],
+    conflicts = [],
+    uncertain = [],
+  } = report
+  if (conflicts.length > 0) return [...describeConflicts(conflicts), 'Nothing was written.']
   return [
     ...describeSkipped(skipped),
     ...outsideHint(skipped),
     ...describeFailed('Failed:', failed),
+    ...section('These may have included changes from outside DSH:', uncertain),
     ...section('Subagents that could not be carried into the branch:', notCarried),
     ...warnings.map((warning) => (warning.kind === 'others-work' ? TOOK_BACK_OTHERS : describeWarning(warning))),
     `Restored ${counted(restored.length, 'path')} and deleted ${deleted.length}.`,

@@ -11,6 +11,7 @@ import { addMigrateLogsCommand } from './commands/migrate-logs.ts'
 import { addPairingCommands } from './commands/pairing.ts'
 import { addRecoverCommand } from './commands/recover.ts'
 import { addRestoreCommands } from './commands/restore.ts'
+import { addRevertCommand } from './commands/revert.ts'
 import { addSearchCommand } from './commands/search.ts'
 import { addSnapshotCommands } from './commands/snapshots.ts'
 import { addStatusCommand } from './commands/status.ts'
@@ -33,6 +34,7 @@ export async function runProgram(installation: Installation): Promise<void> {
   addBlameCommand(program, context)
   addSearchCommand(program, context)
   addRestoreCommands(program, context)
+  addRevertCommand(program, context)
   addRecoverCommand(program, context)
   addStatusCommand(program, context)
   addStorageCommands(program, context)

@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { isWithin } from '../contract/paths.ts'
-import type { Plan } from '../contract/plan.ts'
+import { type Plan, unsettledConflicts } from '../contract/plan.ts'
 import { Refused } from '../contract/refusal.ts'
 import { applyConfirmed, applyUnasked, type PlanRequest } from './apply-plan.ts'
 import { collect, type Context } from './context.ts'
@@ -46,7 +46,7 @@ export async function runPlan(
   if (options.dryRun) {
     const plan = await context.withOwner(makePlan)
     context.report(forecast(plan, selection), () => describePlan(plan, selection))
-    if (plan.refused.length > 0) process.exitCode = 1
+    if (plan.refused.length > 0 || unsettledConflicts(plan, selection).length > 0) process.exitCode = 1
     return
   }
   const result = await (options.yes ? applyUnasked : applyConfirmed)(context, {
@@ -55,7 +55,7 @@ export async function runPlan(
     stopAgents: options.stop,
   })
   context.report(result, () => describeResult(result))
-  if (result.failed.length > 0) process.exitCode = 1
+  if (result.failed.length > 0 || result.conflicts?.length) process.exitCode = 1
 }
 
 /** A mistyped `--exclude` would overwrite the very file that the user meant to keep. */

@@ -33,7 +33,7 @@ export interface SkippedPath {
    * `unknown-then`: the snapshot does not know it. `uncovered-now`: it is not covered today.
    * `not-empty`: a newer folder holds something that stays. `ignore-file`: a restore never overwrites or deletes one.
    * `left-out`: the user did not tick it. `gone`: it is gone, and the snapshot did not store it.
-   * `shared`: it changed while another session was at work too, so a revert leaves that change.
+   * `shared`: a revert leaves a change to it that may as well be another session's, or that no snapshot bounds.
    */
   readonly reason: 'unknown-then' | 'uncovered-now' | 'not-empty' | 'ignore-file' | 'left-out' | 'gone' | 'shared'
   readonly cause?: UnknownReason

@@ -22,6 +22,6 @@ export const SKIPPED: Readonly<Record<SkippedPath['reason'], string>> = {
   'not-empty': 'holds something that stays',
   'ignore-file': 'an ignore file is never overwritten or deleted',
   'left-out': 'left out',
-  shared: 'a change stays, since another session may have made it',
+  shared: "a change stays, since it may be someone else's",
   gone: 'gone, and it was not stored',
 }

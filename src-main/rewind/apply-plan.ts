@@ -1,6 +1,6 @@
 import type { DshCommands } from '../contract/dsh.ts'
 import { isWithin } from '../contract/paths.ts'
-import { type RestoreResult, selectItems, type SkippedPath } from '../contract/plan.ts'
+import { type RestoreResult, selectItems, type SkippedPath, targetOf, unsettledConflicts } from '../contract/plan.ts'
 import { type RefusalCode, Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
 import { announce, type Engine } from '../engine/engine.ts'
@@ -30,7 +30,13 @@ const OPEN_TIMEOUT_MS = 5000
 const PROGRESS_EVERY_MS = 100
 
 /** These leave the plan as good as it was, so the user may put things right and confirm again. */
-const RETRYABLE: readonly RefusalCode[] = ['agent-working', 'dsh-not-attached', 'turn-unprotected', 'bad-request']
+const RETRYABLE: readonly RefusalCode[] = [
+  'agent-working',
+  'dsh-not-attached',
+  'turn-unprotected',
+  'bad-request',
+  'conflicts',
+]
 
 /** Applies a plan once, however often it is confirmed. */
 export function applyPlan(context: ApplyContext, open: OpenPlan, confirmation: Confirmation): Promise<RestoreResult> {
@@ -56,6 +62,7 @@ async function clearTheWay(context: ApplyContext, open: OpenPlan, confirmation: 
       if (hasBegun) announce(engine, tracker.id)
     })
   if (!filePreview(open, confirmation)) return tracker.exclusive(work, { writes: true })
+  refuseIfUnsettled(open, confirmation)
   // The hold comes before activity is read, so that no turn can slip in between.
   return withTurnsHeld(dsh, tracker.root, async (hold) => {
     if (confirmation.stopAgents) {
@@ -65,6 +72,14 @@ async function clearTheWay(context: ApplyContext, open: OpenPlan, confirmation: 
     }
     return tracker.exclusive(work, { writes: true })
   })
+}
+
+function refuseIfUnsettled({ plan }: OpenPlan, confirmation: Confirmation): void {
+  const paths = unsettledConflicts(plan, confirmation).map(({ path }) => path)
+  if (paths.length === 0) return
+  const named = JSON.stringify(paths[0]) + (paths.length > 1 ? ` and ${paths.length - 1} more` : '')
+  const message = `Later work conflicts in ${named}, so nothing was written; settle each conflict, or leave its path out.`
+  throw new Refused('conflicts', message, paths)
 }
 
 /** The rescue checks only the plan's own paths, and an agent may have changed others before it stopped. */
@@ -87,7 +102,8 @@ async function run(context: ApplyContext, open: OpenPlan, confirmation: Confirma
   const chosen = new Set(preview ? selectItems(plan.items, confirmation) : [])
   if (preview) await refuseWhileWorking(engine.db, dsh, tracker)
   if (preview && confirmation.stopAgents) await refuseIfOutdated(open, confirmation)
-  const rescue = preview && (await takeRescue(engine.store, tracker, preview, [...chosen]))
+  const wanted = [...chosen].map((item) => ({ ...item, target: targetOf(item, confirmation) }))
+  const rescue = preview && (await takeRescue(engine.store, tracker, preview, wanted))
   if (open.stop.signal.aborted) throw new Refused('cancelled', 'It was stopped before anything changed.')
 
   const id = (tracker.restoreUnderWay = recovery?.restore.id ?? newId())

@@ -81,7 +81,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     'plans/restore': (input) => plans.restore(input),
     'plans/hunk': (input) => plans.hunk(input),
     'plans/rewind': (input) => plans.rewind(input),
-    'plans/revert': () => Promise.reject(new Error('Reverting is not available in this build.')),
+    'plans/revert': (input) => plans.revert(input),
     'plans/undo': (input) => plans.undo(input),
     'plans/apply': async (input) => applyPlan({ engine, dsh, onError }, plans.get(input.plan), input),
     'plans/stop': async ({ plan }) => plans.find(plan)?.stop.abort() ?? null,

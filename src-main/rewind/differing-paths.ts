@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type PlanItem, type Selection, selectItems } from '../contract/plan.ts'
+import { type PlanItem, type Selection, selectItems, targetOf } from '../contract/plan.ts'
 
 /** The chosen paths that two previews of one restore would treat differently. */
 export function differingPaths(
@@ -10,7 +10,10 @@ export function differingPaths(
   const byPath = (items: readonly PlanItem[]): Map<string, unknown> =>
     // Through JSON, since one plan may have come over HTTP and the other not.
     new Map(
-      selectItems(items, selection).map(({ path, now, target }) => [path, JSON.parse(JSON.stringify([now, target]))]),
+      selectItems(items, selection).map((item) => [
+        item.path,
+        JSON.parse(JSON.stringify([item.now, targetOf(item, selection)])),
+      ]),
     )
   const [before, after] = [byPath(first), byPath(second)]
   const paths = new Set([...before.keys(), ...after.keys()])

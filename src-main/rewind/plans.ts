@@ -9,6 +9,7 @@ import type { Engine } from '../engine/engine.ts'
 import { previewHunk } from '../engine/restore/hunk.ts'
 import type { Scope } from '../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
+import { previewRevert } from '../engine/revert/preview.ts'
 import { getSnapshot, hiddenSnapshots } from '../engine/store/snapshots.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
 import { journalOf, lastWrite, listRestores, type StoredRestore } from '../history/restores.ts'
@@ -20,6 +21,7 @@ import { isAnyWorking } from './activity.ts'
 import { type DshGateway, instancesOf } from './dsh-gateway.ts'
 import { labelPlan } from './plan-labels.ts'
 import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from './recovery.ts'
+import { findSubject } from './revert-subject.ts'
 import { stepToCutAt } from './step-cut.ts'
 
 const PLAN_LIFETIME_MS = 5 * 60_000
@@ -103,6 +105,14 @@ export class Plans {
     })
   }
 
+  async revert(input: Parsed<'plans/revert'>): Promise<Plan> {
+    const { tracker, start, turn, partsUntil } = await findSubject(this.#engine, input)
+    const request = { from: start.seq, partsUntil, settle: input.settle }
+    const previewWith = (): Promise<Preview> => previewRevert(this.#engine, tracker, request)
+    // With an empty scope, its undo moves only the paths that it wrote.
+    return this.#make({ kind: 'revert', tracker, snapshot: start.id, scope: { paths: [] }, turn, previewWith })
+  }
+
   async undo({ workspace, restore }: Parsed<'plans/undo'>): Promise<Plan> {
     const tracker = await this.#engine.workspaces.find(workspace)
     const restores = tracker ? await listRestores(this.#engine.db, tracker.id) : []
@@ -150,9 +160,12 @@ export class Plans {
       .map(({ plan }) => plan)
     return {
       snapshots: new Set(waiting.flatMap(({ snapshot }) => snapshot ?? [])),
-      hashes: waiting.flatMap(({ items }) =>
-        items.flatMap(({ target }) => (target.kind === 'file' ? target.hash : [])),
-      ),
+      hashes: waiting
+        .flatMap(({ items, conflicts }) => [
+          ...items.flatMap(({ target, sessionTarget }) => (sessionTarget ? [target, sessionTarget] : [target])),
+          ...conflicts.flatMap(({ kept, reverted }) => [kept, reverted]),
+        ])
+        .flatMap((state) => (state.kind === 'file' ? state.hash : [])),
     }
   }
 
@@ -188,11 +201,11 @@ export class Plans {
     const look = async (): Promise<Preview | undefined> => {
       if (!snapshot) return undefined
       await removeTemporaries(this.#engine, tracker)
-      return previewWith ? previewWith() : previewRestore(db, tracker, { snapshot, scope, written })
-    }
-    const itemsOf = async (preview: Preview | undefined): Promise<readonly PlanItem[]> => {
-      const items = preview?.items ?? []
-      return kind === 'rewind' && session && turn ? markSessionItems(db, session, turn.turn, items) : items
+      if (previewWith) return previewWith()
+      const found = await previewRestore(db, tracker, { snapshot, scope, written })
+      if (kind !== 'rewind' || !session) return found
+      const scans = { from: snapshot.seq, to: found.seq }
+      return { ...found, items: await markSessionItems(this.#engine, tracker.id, session, scans, found.items) }
     }
     const preview = snapshot && (await tracker.exclusive(look))
     const unlabelled: Plan = {
@@ -204,8 +217,8 @@ export class Plans {
       turn,
       canBranch: session !== undefined && findBrancher(this.#dsh, session) !== undefined,
       working: await isAnyWorking(db, this.#dsh, tracker),
-      items: await itemsOf(preview),
-      conflicts: [],
+      items: preview?.items ?? [],
+      conflicts: preview?.conflicts ?? [],
       skipped: preview?.skipped ?? [],
       refused: preview?.refused ?? [],
       unchanged: preview?.unchanged ?? 0,
@@ -213,7 +226,7 @@ export class Plans {
     }
     // A recovery only completes or takes back a write whose own plan was labelled.
     const plan = recovery ? unlabelled : await labelPlan(db, unlabelled, snapshot, session)
-    const itemsNow: OpenPlan['itemsNow'] = () => look().then(itemsOf)
+    const itemsNow: OpenPlan['itemsNow'] = async () => (await look())?.items ?? []
     this.#open.set(plan.id, {
       plan,
       tracker,

@@ -68,7 +68,7 @@ async function findWork({ db, workspaces }: Engine, input: Request<'session'>): 
   const shown = { session: session.id, turn: turn.turn, prompt: turn.prompt }
   if (input.step === undefined) return subject(await snapshot(turn.before), work, shown)
   const step = (await stepsOf(db, turn)).find(({ number }) => number === input.step)
-  if (!step) throw new Refused('unknown-turn', `Turnback has no record of step ${input.step} of turn ${turn.turn}.`)
+  if (!step) throw new Refused('unknown-step', `Turnback has no record of step ${input.step} of turn ${turn.turn}.`)
   const scans = await scansOf(step.before, step.after)
   return subject(
     await snapshot(step.before),

@@ -16,7 +16,7 @@ export function addRestoreCommands(program: Command, context: Context): void {
     })
 
   withPlanOptions(program.command('undo'))
-    .description('take back the latest restore, rewind or undo')
+    .description('take back the latest restore, rewind, revert or undo')
     .action((options: PlanOptions) =>
       runPlan(context, options, (owner) => owner.call('plans/undo', { workspace: context.workspace() })),
     )

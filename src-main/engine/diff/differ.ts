@@ -12,6 +12,7 @@ import {
   READ_AHEAD_BYTES,
   REMEMBERED_COUNTS,
 } from './limits.ts'
+import type { Merged, NotText, PlacedHunk } from './merge.ts'
 import { omissionNote, patchEntries, type PatchSide } from './patch.ts'
 import type { KeptLines, NotText, PlainLines } from './plain-lines.ts'
 
@@ -98,6 +99,19 @@ export class Differ {
     return notes + sections
   }
 
+  /** Makes in `current` the change that leads from `base` to `older`. */
+  async merge(current: string, base: string, older: string): Promise<Merged | NotText> {
+    return this.#interactive.run('merge', await this.#read(older), () => this.#readPair(current, base))
+  }
+
+  conflictHunks(kept: string, reverted: string): Promise<PlacedHunk[]> {
+    return this.#interactive.run('conflicts', null, () => this.#readPair(kept, reverted))
+  }
+
+  likeness(first: string, second: string): Promise<number> {
+    return this.#interactive.run('likeness', null, () => this.#readPair(first, second))
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#interactive.close(), this.#bulk.close()])
   }
@@ -122,6 +136,10 @@ export class Differ {
 
   async #base64(hash: string | null): Promise<string | null> {
     return hash === null ? null : (await this.#content.read(hash)).toString('base64')
+  }
+
+  #readPair(first: string, second: string): Promise<[Buffer, Buffer]> {
+    return Promise.all([this.#read(first), this.#read(second)])
   }
 
   async #read(hash: string | null | undefined): Promise<Buffer> {

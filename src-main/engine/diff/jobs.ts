@@ -1,5 +1,6 @@
 import type { Encoding } from '../../contract/diff.ts'
 import type { LineCounts } from '../../contract/files.ts'
+import { conflictHunks, likeness, mergeText } from './merge.ts'
 import { formatEntry, type PatchEntry } from './patch.ts'
 import { keptLines, plainLines } from './plain-lines.ts'
 import { countChangedLines, diffText, type TextOptions } from './text-diff.ts'
@@ -19,6 +20,11 @@ export const jobs = {
     countChangedLines(before, after, passMs),
   patch: (before: Buffer, after: Buffer, entry: PatchEntry, passMs: number): string =>
     formatEntry(entry, before, after, passMs),
+  merge: (current: Buffer, base: Buffer, older: Uint8Array, passMs: number): ReturnType<typeof mergeText> =>
+    mergeText({ current, base, older: Buffer.from(older) }, passMs),
+  conflicts: (kept: Buffer, reverted: Buffer, _options: null, passMs: number): ReturnType<typeof conflictHunks> =>
+    conflictHunks({ kept, reverted }, passMs),
+  likeness: (first: Buffer, second: Buffer, _options: null, _passMs: number): number => likeness({ first, second }),
 }
 
 export type JobName = keyof typeof jobs

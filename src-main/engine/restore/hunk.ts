@@ -22,7 +22,7 @@ export async function previewHunk(engine: Engine, tracker: Tracker, request: Hun
   }
   const { seq, rules } = await tracker.scan({ forced: [path], reread: [path] })
   const now = (await lookUp(engine.db, tracker.id, { seq }, [path])).get(path) as PathState
-  const preview = { items: [], skipped: [], refused: [], unchanged: 0, warnings: [], rules, forced: [path] }
+  const preview = { items: [], skipped: [], refused: [], unchanged: 0, warnings: [], seq, rules, forced: [path] }
   if (isIgnoreFile(path)) return { ...preview, skipped: [{ path, reason: 'ignore-file' }] }
   if (now.kind === 'unknown') return { ...preview, skipped: [{ path, reason: 'uncovered-now', cause: now.reason }] }
   if (now.kind !== 'file') throw changed(path)

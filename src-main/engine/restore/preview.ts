@@ -1,3 +1,4 @@
+import type { Conflict } from '../../contract/conflicts.ts'
 import { isPresent, type UnknownReason } from '../../contract/files.ts'
 import { ancestorsOf, isWithin } from '../../contract/paths.ts'
 import type { PlanWarning } from '../../contract/plan.ts'
@@ -18,6 +19,9 @@ import { warningsOf, warningsOfPaths } from './warnings.ts'
 export interface Preview extends PlannedPaths {
   readonly unchanged: number
   readonly warnings: PlanWarning[]
+  readonly conflicts?: readonly Conflict[]
+  /** The scan that the plan was made from. */
+  readonly seq: number
   /** The rules that the plan was made under. */
   readonly rules: Rules
   /** Paths that the plan had to look at beyond the usual coverage. */
@@ -74,7 +78,7 @@ export async function previewRestore(
   })
   const unchanged = await countUnchanged(tracker, scope, differences)
   const warnings = [...(scope.paths ? [] : warningsOf(then, now, differences, unchanged)), ...warningsOfPaths(planned)]
-  return { ...planned, unchanged, warnings, rules: now.rules, forced }
+  return { ...planned, unchanged, warnings, seq: now.seq, rules: now.rules, forced }
 }
 
 async function viewForRestore(

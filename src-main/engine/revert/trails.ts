@@ -3,7 +3,7 @@ import type { Target } from '../../contract/conflicts.ts'
 import type { PathState } from '../../contract/files.ts'
 import type { SkippedPath } from '../../contract/plan.ts'
 import type { Engine } from '../engine.ts'
-import { preImagesBetween } from '../store/pre-images.ts'
+import { firstPreImages } from '../store/pre-images.ts'
 import { changesOf, compare, type Difference, statusOf } from '../workspace/compare.ts'
 import { sameContent } from '../workspace/states.ts'
 import { findRenames } from './renames.ts'
@@ -64,7 +64,7 @@ export async function followTrails(engine: Engine, workspace: number, parts: rea
 
   for (const { from, to, role } of joined(parts)) {
     if (role === 'keep' && trails.size === 0) continue
-    const preImages = await preImagesBetween(engine.db, workspace, from, to)
+    const preImages = await firstPreImages(engine.db, workspace, from, to)
     const differences = await compare(engine.db, workspace, { seq: from, preImages }, { seq: to })
     const changes = changesOf(differences)
     const isReverted = role === 'revert' || role === 'uncertain'

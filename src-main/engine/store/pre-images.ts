@@ -70,5 +70,9 @@ export async function preImagesBetween(
   return found
 }
 
+/** For each path, the earliest pre-image saved from the scan `from` to the scan `to`. */
+export const firstPreImages = (reader: Reader, workspace: number, from: number, to: number): Promise<States> =>
+  earliestOfEach(reader, 'AND seq <= ?', [workspace, from, to])
+
 export const isWatched = async (reader: Reader, workspace: number, path: string): Promise<boolean> =>
   (await reader.get('SELECT 1 FROM watched WHERE workspace = ? AND path = ?', [workspace, path])) !== undefined

@@ -83,7 +83,7 @@ export const isNever = (state: PathState): boolean =>
 
 const isExcluded = (state: PathState): boolean => state.kind === 'unknown' && state.reason === 'excluded'
 
-function statusOf({ before, after }: Difference): ChangeStatus | undefined {
+export function statusOf({ before, after }: Difference): ChangeStatus | undefined {
   // A new rule must not hide what becomes of a path that was covered.
   if (isPresent(before) && isExcluded(after)) return 'unprotected'
   if (sameContent(before, after) || isNever(before) || isNever(after)) return undefined
