@@ -2,7 +2,7 @@
 import type { Target } from '../contract/conflicts.ts'
 import { ancestorsOf } from '../contract/paths.ts'
 import type { PlanItem } from '../contract/plan.ts'
-import type { TurnPlace } from '../contract/steps.ts'
+import type { Author, TurnPlace } from '../contract/steps.ts'
 import type { Engine } from '../engine/engine.ts'
 import { cancelMove, outcomeOf, pathsOf, placeTargets } from '../engine/revert/outcome.ts'
 import { followTrails, type Part } from '../engine/revert/trails.ts'
@@ -44,10 +44,16 @@ function roleOf(stretch: Stretch, turns: ReadonlyMap<string, StoredTurn>, { turn
   return turn && candidates.length > 1 && !liesIn(stretch, turn) ? 'shared' : 'uncertain'
 }
 
+const nameOf = (author: Author): string =>
+  author.kind === 'uncertain' ? author.turns.map(keyOf).join() : 'turn' in author ? keyOf(author) : author.kind
+
 export async function partsOf(reader: Reader, workspace: number, work: Work, { from, to }: Scans): Promise<Part[]> {
   const turns = new Map(work.conversation.map((turn) => [keyOf(turn), turn]))
   const stretches = await stretchesBetween(reader, workspace, from, to)
-  return stretches.map((stretch) => ({ from: stretch.from, to: stretch.to, role: roleOf(stretch, turns, work) }))
+  return stretches.map((stretch) => {
+    const role = roleOf(stretch, turns, work)
+    return { from: stretch.from, to: stretch.to, role, ...(role === 'keep' && { by: nameOf(stretch.author) }) }
+  })
 }
 
 /**

@@ -14,6 +14,8 @@ export interface Part {
   readonly to: number
   /** `uncertain` is taken back and flagged. `shared` stays and is reported. */
   readonly role: 'revert' | 'uncertain' | 'shared' | 'keep'
+  /** Tells the authors of kept parts apart: what one deleted and another created is no rename. */
+  readonly by?: string
 }
 
 export interface PathEdit {
@@ -42,7 +44,7 @@ function joined(parts: readonly Part[]): Part[] {
   const all: Part[] = []
   for (const part of parts.filter(({ from, to }) => from < to)) {
     const last = all.at(-1)
-    if (last?.role === part.role) all[all.length - 1] = { ...last, to: part.to }
+    if (last?.role === part.role && last.by === part.by) all[all.length - 1] = { ...last, to: part.to }
     else all.push(part)
   }
   return all
