@@ -44,6 +44,14 @@ function roleOf(stretch: Stretch, turns: ReadonlyMap<string, StoredTurn>, { turn
   return turn && candidates.length > 1 && !liesIn(stretch, turn) ? 'shared' : 'uncertain'
 }
 
+/** Whether the author is the work itself, or a doubt that lies within its session. */
+export function mayBeOf({ conversation, turn, step }: Work, author: Author): boolean {
+  const isOwn = (place: TurnPlace): boolean => conversation.some((each) => keyOf(each) === keyOf(place))
+  const isWanted = (place: TurnPlace): boolean => (turn ? keyOf(place) === keyOf(turn) : isOwn(place))
+  if (author.kind === 'uncertain') return author.turns.some(isWanted) && author.turns.every(isOwn)
+  return 'step' in author && isWanted(author) && author.step === (step?.number ?? author.step)
+}
+
 const nameOf = (author: Author): string =>
   author.kind === 'uncertain' ? author.turns.map(keyOf).join() : 'turn' in author ? keyOf(author) : author.kind
 

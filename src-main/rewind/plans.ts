@@ -9,7 +9,6 @@ import type { Engine } from '../engine/engine.ts'
 import { previewHunk } from '../engine/restore/hunk.ts'
 import type { Scope } from '../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../engine/restore/preview.ts'
-import { previewRevert } from '../engine/revert/preview.ts'
 import { getSnapshot, hiddenSnapshots } from '../engine/store/snapshots.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
 import { journalOf, lastWrite, listRestores, type StoredRestore } from '../history/restores.ts'
@@ -21,7 +20,7 @@ import { isAnyWorking } from './activity.ts'
 import { type DshGateway, instancesOf } from './dsh-gateway.ts'
 import { labelPlan } from './plan-labels.ts'
 import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from './recovery.ts'
-import { findSubject } from './revert-subject.ts'
+import { findSubject, previewSubject } from './revert-subject.ts'
 import { stepToCutAt } from './step-cut.ts'
 
 const PLAN_LIFETIME_MS = 5 * 60_000
@@ -106,9 +105,9 @@ export class Plans {
   }
 
   async revert(input: Parsed<'plans/revert'>): Promise<Plan> {
-    const { tracker, start, turn, partsUntil } = await findSubject(this.#engine, input)
-    const request = { from: start.seq, partsUntil, settle: input.settle }
-    const previewWith = (): Promise<Preview> => previewRevert(this.#engine, tracker, request)
+    const subject = await findSubject(this.#engine, input)
+    const { tracker, start, turn } = subject
+    const previewWith = (): Promise<Preview> => previewSubject(this.#engine, subject, input.settle)
     // With an empty scope, its undo moves only the paths that it wrote.
     return this.#make({ kind: 'revert', tracker, snapshot: start.id, scope: { paths: [] }, turn, previewWith })
   }

@@ -2,10 +2,12 @@ import type { Plan } from '../contract/plan.ts'
 import { Refused } from '../contract/refusal.ts'
 import type { Parsed } from '../contract/routes/index.ts'
 import type { Engine } from '../engine/engine.ts'
-import type { RevertRequest } from '../engine/revert/preview.ts'
+import type { Preview } from '../engine/restore/preview.ts'
+import { previewRevert, type RevertRequest } from '../engine/revert/preview.ts'
 import { getSnapshot, listSnapshots, type StoredSnapshot } from '../engine/store/snapshots.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
-import { partsOf, type Scans, type Work } from '../history/session-changes.ts'
+import { authorsBetween } from '../history/path-authors.ts'
+import { mayBeOf, partsOf, type Scans, type Work } from '../history/session-changes.ts'
 import { getSession } from '../history/sessions.ts'
 import { stepsOf } from '../history/steps.ts'
 import { conversationOf, resolveTurn } from '../history/turns.ts'
@@ -16,12 +18,32 @@ export interface RevertSubject extends Pick<RevertRequest, 'partsUntil'> {
   /** The snapshot from which it starts. */
   readonly start: StoredSnapshot
   readonly turn: Plan['turn']
+  /** The scan at which it ends, if it has an end. */
+  readonly end?: number
+  /** For a session's work. */
+  readonly work?: Work
 }
 
 type Request<Key extends string> = Extract<Parsed<'plans/revert'>, Record<Key, string>>
 
 export const findSubject = (engine: Engine, input: Parsed<'plans/revert'>): Promise<RevertSubject> =>
   'session' in input ? findWork(engine, input) : findSpan(engine, input)
+
+/** Its items name the authors of what goes, and not those of the later work that stays. */
+export async function previewSubject(
+  engine: Engine,
+  { tracker, start, end, work, partsUntil }: RevertSubject,
+  settle: RevertRequest['settle'],
+): Promise<Preview> {
+  const preview = await previewRevert(engine, tracker, { from: start.seq, partsUntil, settle })
+  const paths = preview.items.map(({ path }) => path)
+  const authorsOf = await authorsBetween(engine.db, tracker.id, [start.seq, end ?? preview.seq], paths)
+  const items = preview.items.map((item) => ({
+    ...item,
+    authors: authorsOf(item.path).filter((author) => !work || mayBeOf(work, author)),
+  }))
+  return { ...preview, items }
+}
 
 async function findSpan({ db, workspaces }: Engine, input: Request<'from'>): Promise<RevertSubject> {
   const tracker = await workspaces.get(input.workspace)
@@ -32,7 +54,7 @@ async function findSpan({ db, workspaces }: Engine, input: Request<'from'>): Pro
     { from: start.seq, to: end.seq, role: 'revert' },
     { from: end.seq, to: now, role: 'keep' },
   ]
-  return { tracker, start, turn: null, partsUntil }
+  return { tracker, start, turn: null, end: end.seq, partsUntil }
 }
 
 async function findWork({ db, workspaces }: Engine, input: Request<'session'>): Promise<RevertSubject> {
@@ -49,6 +71,7 @@ async function findWork({ db, workspaces }: Engine, input: Request<'session'>): 
     tracker,
     start,
     turn: shown,
+    work,
     partsUntil: (now) => partsOf(db, tracker.id, work, { from: start.seq, to: now }),
   })
 

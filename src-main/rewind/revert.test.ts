@@ -190,7 +190,10 @@ describe("a session's work", () => {
     [{ turn: 1, step: 1 }, 'start s2 other hand sub'],
   ])('is taken back alone: %o', async (part, left) => {
     const project = await sharedFile()
-    await revert(project, { session: 's', ...part })
+    const plan = await project.call('plans/revert', { session: 's', ...part })
+    expect(plan.warnings).toEqual([])
+    expect(new Set(plan.items[0].authors.map(({ session }) => session))).toEqual(new Set(['s']))
+    await project.apply(plan)
     expect(lines(project)).toBe(left)
   })
 

@@ -12,7 +12,7 @@ import {
   READ_AHEAD_BYTES,
   REMEMBERED_COUNTS,
 } from './limits.ts'
-import type { Merged, NotText, PlacedHunk } from './merge.ts'
+import type { Merged, PlacedHunk } from './merge.ts'
 import { omissionNote, patchEntries, type PatchSide } from './patch.ts'
 import type { KeptLines, NotText, PlainLines } from './plain-lines.ts'
 

@@ -4,6 +4,7 @@ import type { Encoding, Range } from '../../contract/diff.ts'
 import { type Edit, findEdits, lengthOf } from './edits.ts'
 import { CONFLICT_CONTEXT_LINES, MAX_CONFLICT_BYTES, MAX_CONFLICT_HUNKS, MAX_LINES } from './limits.ts'
 import { decodeStrictly, lineDecoder, type Lines, splitLines } from './lines.ts'
+import type { NotText } from './plain-lines.ts'
 import { slideEdits } from './slide.ts'
 
 const MARKS: readonly (readonly [Encoding, Buffer])[] = [
@@ -19,8 +20,6 @@ interface Text extends Lines {
   /** Every encoding but UTF-16 splits into lines as UTF-8 does. */
   readonly encoding: Encoding
 }
-
-export type NotText = 'binary' | 'too-large'
 
 function readText(content: Buffer): Text | NotText {
   const [encoding, mark] = MARKS.find(([, bytes]) => bytes.equals(content.subarray(0, bytes.length))) ?? [
