@@ -116,6 +116,7 @@ test('Revert takes back one turn, leaves a conflict out and can be undone', asyn
   await button(chat.row(1), 'Revert').click()
   expect(await (await answer).text()).not.toContain('three')
   await expect(file('a.txt')).toContainText('Conflict')
+  await expect(file('list.txt')).not.toContainText('outside DSH')
   await expect(button(dialog, 'Revert')).toBeDisabled()
   await button(dialog, 'Open in Turnback').click()
   await expect(dialog).toContainText('No window is open')
