@@ -117,7 +117,11 @@ test('a turn in the middle is reverted once each conflict is settled, and Undo b
   expect(await read()).toEqual(before)
 })
 
-test('a session, then a hand edit, is taken out of a file that three authors share', async ({ page, app, project }) => {
+test('a step, a session and a hand edit are each taken out of a file that they share', async ({
+  page,
+  app,
+  project,
+}) => {
   const dialog = page.getByRole('dialog')
   async function confirm() {
     await button(dialog, 'Revert').click()
@@ -129,9 +133,19 @@ test('a session, then a hand edit, is taken out of a file that three authors sha
   await project.write({ 'cart.js': cart({ tax: '0.3', name: 'basket' }) })
   await project.turn('Ship sooner', { 'cart.js': cart({ tax: '0.3', name: 'basket', free: 20 }) }, { session: 'Post' })
   const last = { tax: '0.3', name: 'basket', free: 20, round: 'Math.ceil' }
-  await project.turn('Round up', { 'cart.js': cart(last) }, { session: 'Prices' })
+  const turn = await project.startTurn('Round up', { session: 'Prices', steps: true })
+  await turn.step('./round.sh', { 'cart.js': cart(last) })
+  await turn.step('./sign.sh', { 'cart.js': `${cart(last)}// signed\n` })
+  await turn.end()
 
   await page.goto(app.address)
+  await timelineRow(page, 'Round up').click()
+  await page.keyboard.press('ArrowRight')
+  await timelineRow(page, './sign.sh').click()
+  await button(page, 'Revert…').click()
+  expect(await confirm()).toBe(cart(last))
+  await expect(timelineRow(page, 'Reverted step 2 of turn 2')).toBeVisible()
+
   const sessions = page.getByRole('listbox', { name: 'Sessions' }).getByRole('option')
   await sessions.filter({ hasText: 'Prices' }).click()
   await button(page, 'Revert session…').click()
