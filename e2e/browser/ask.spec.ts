@@ -82,7 +82,7 @@ test('search opens a deleted file at the line, restores it, stops, and says when
   await options(page, 'Matches').last().click()
   await expect(dialog.locator('.cm-line')).toHaveText(['退款规则'])
   await options(page, 'Matches').first().click()
-  await button(dialog, 'Restore this version').click()
+  await button(dialog, 'Restore this version…').click()
   await button(page.getByRole('dialog'), 'Restore files').click()
   await expect(options(page, 'Matches')).toHaveCount(2)
   expect(await project.read('docs/notes.md')).toBe(notes)

@@ -46,7 +46,7 @@ export const useStrings = defineStrings(
       'too-large': (count: number, paths: string) => `${plural(count, 'version')} too large to search: ${paths}`,
     },
     binary: 'Binary file',
-    restoreVersion: 'Restore this version',
+    restoreVersion: 'Restore this version…',
   },
   {
     blame: '每一行是谁写的',
@@ -55,8 +55,8 @@ export const useStrings = defineStrings(
     asNow: '现在的内容',
     asThen: '当时的内容',
     origins: '各行的来源',
-    originCount: (lines, origins) => `${lines} 行，来自 ${origins} 次改动`,
-    lines: (count) => `${count} 行`,
+    originCount: (lines, origins) => `${lines.toLocaleString('zh')} 行，来自 ${origins} 次改动`,
+    lines: (count) => `${count.toLocaleString('zh')} 行`,
     showRow: '在时间线中显示',
     coarse: '部分版本无法精确比较，某些行可能比显示的更早。',
     alreadyThere: '原本就有',
@@ -79,7 +79,7 @@ export const useStrings = defineStrings(
     searchInvitation: '在任何文件的任何版本中查找文本',
     searchHelp: '已删除的文件也会被搜索。文本按原样匹配，不会被当作模式。',
     matches: '匹配项',
-    matchCount: (count) => `${count} 处匹配`,
+    matchCount: (count) => `${count.toLocaleString('zh')} 处匹配`,
     searching: '正在搜索…',
     noMatches: '没有快照包含这段文本',
     noMatchesIn: (path) => `${path} 中没有版本包含这段文本`,
@@ -91,7 +91,7 @@ export const useStrings = defineStrings(
       'too-large': (count, paths) => `${count} 个版本过大，未搜索：${paths}`,
     },
     binary: '二进制文件',
-    restoreVersion: '恢复此版本',
+    restoreVersion: '恢复此版本…',
   },
 )
 
