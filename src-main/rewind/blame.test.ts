@@ -194,3 +194,14 @@ test('after any edits, renames and restores, a line that was typed once names th
   })
   await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true })
 })
+
+test('lines that a revert brings back keep their origin', async () => {
+  const project = await projectWith('seq 9 > f')
+  const from = await project.snap()
+  project.sh('seq 2 9 > f')
+  const to = await project.snap()
+  project.sh('echo later >> f')
+  const later = await project.snap()
+  await project.apply(await project.call('plans/revert', { workspace: project.root, from, to }))
+  expect((await snapshotsOf(project, 'f')).map(([, snapshot]) => snapshot)).toEqual([...Array(9).fill(from), later])
+})
