@@ -1,10 +1,11 @@
-// Usage: npm run bench -- [8k] [80k] [limits] [search] [window]
+// Usage: npm run bench -- [8k] [80k] [limits] [search] [steps] [window]
 import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { measureAgainstGit } from './against-git.mjs'
 import { measureLimits } from './limits.mjs'
 import { measureSearch } from './search.mjs'
+import { measureSteps } from './steps.mjs'
 import { measureWindow } from './window.mjs'
 
 const PARTS = {
@@ -12,6 +13,7 @@ const PARTS = {
   '80k': (scratch) => measureAgainstGit('80k', scratch),
   limits: measureLimits,
   search: measureSearch,
+  steps: measureSteps,
   window: measureWindow,
 }
 

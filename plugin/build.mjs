@@ -13,7 +13,8 @@ const OWN_MEMBERS = `
   afterConnect allSessions background beforeFileWrite beforeStep callHost catchUp changeAfter editPrompt flipped
   forkedFor hasLeftProject hasWorkingSubagent insist isLive isLocked isPrompt isReporting joinSteps liveSessions
   madeFor markSent markUnsent onCommand onDispose onFlip onOutcome onSessionChange onState onSubagentEnd
-  onTurnBoundary preImages reach servePage settleFork stalled stopJobs stopTurn stopWork storeBranch subagentEnded
+  approvalAsked aroundTool beforeCall beforeTool drained isKnown isMixed launches onApprovalAsked onMiss
+  stepReporter subagentOpened timeLimit toolUse watchJobs onTurnBoundary preImages reach servePage settleFork stalled stopJobs stopTurn stopWork storeBranch subagentEnded
   takeOpening tellModel tellWithoutPage translator turnEnded whileLoaded withParents`
 const minify = {
   compress: true,

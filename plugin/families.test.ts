@@ -168,6 +168,69 @@ it('records, opens and undoes a branch whose id DSH chose', async () => {
   expect(box.read()).toEqual({ 'a.txt': 'second' })
 })
 
+describe('steps', () => {
+  async function withSteps(traits) {
+    const world = await withApp(traits)
+    const { app, box, host, session } = world
+    const call = async (name, input) => (await app.call(name, input)).body
+    const steps = async () => (await call('steps/list', { session, turn: 3 })).value
+    const tool = (text, signal?) => host.tool(session, 'unheard-of', () => box.write({ 'a.txt': text }), signal)
+    const read = () => fs.readFileSync(join(box.workspace, 'a.txt'), 'utf8')
+    return { ...world, call, steps, tool, read }
+  }
+
+  it.each([false, true])('are rewound to only where a stored branch is taken (refused: %s)', async (refusesStoring) => {
+    const { host, dsh, session, call, tool, rows, read } = await withSteps({ ...FAMILIES['0.1.5'], refusesStoring })
+    await host.turn(session, 'third', () => tool('one').then(() => tool('two')))
+    await expect.poll(async () => (await rows())[0].turn.after, SOON).toBeTruthy()
+    const plan = (await call('plans/rewind', { session, turn: 3, step: 2 })).value
+    const { value, refusal } = await call('plans/apply', { plan: plan.id })
+    if (refusesStoring) {
+      expect(refusal).toMatchObject({ code: 'branch-failed', message: expect.stringContaining('inside a turn') })
+      expect([read(), host.logs.size]).toEqual(['two', 1])
+    } else {
+      const log = await dsh.read(value.open.session)
+      expect([read(), value.open.prompt, parentOf(log)]).toEqual(['one', '', { session, turn: 4 }])
+      expect(turnsOf(log).at(-1)).toMatchObject({ prompt: 'third', outcome: 'interrupted' })
+    }
+  })
+
+  it('wait for a hung app once, let Stop through, and are then known to be missed', async () => {
+    const { box, host, session, steps, tool, read } = await withSteps(FAMILIES['0.1.1'])
+    const { pid } = JSON.parse(fs.readFileSync(join(box.dataFolder, 'link.json'), 'utf8'))
+    const pairingFile = join(box.dshHome, 'turnback', 'pairing.json')
+    const pairing = JSON.parse(fs.readFileSync(pairingFile, 'utf8'))
+    const waitFor = (turnWaitMs) => fs.writeFileSync(pairingFile, JSON.stringify({ ...pairing, turnWaitMs }))
+    await host.turn(session, 'third', async () => {
+      await expect(host.tool(session, 'bash', () => Promise.reject(new Error('its own')))).rejects.toThrow('its own')
+      await expect.poll(async () => (await steps()).steps[0].span.to, SOON).not.toBe('now')
+      process.kill(pid, 'SIGSTOP')
+      try {
+        waitFor(200)
+        await tool('late')
+        // Any wait from here on would outlast the test.
+        waitFor(600_000)
+        await tool('unseen')
+      } finally {
+        process.kill(pid, 'SIGCONT')
+      }
+    })
+    expect(read()).toBe('unseen')
+    await expect.poll(steps, SOON).toMatchObject({ coverage: 'missed', steps: [{ tool: 'bash', doubt: null }] })
+
+    await host.turn(session, 'fourth', async () => {
+      process.kill(pid, 'SIGSTOP')
+      try {
+        await host.tool(session, 'read', () => {})
+        await tool('stopped', AbortSignal.timeout(50))
+      } finally {
+        process.kill(pid, 'SIGCONT')
+      }
+    })
+    expect(read()).toBe('stopped')
+  })
+})
+
 it('closes a handle whose read or write fails', async () => {
   const { host, dsh, session } = await withHistory({ ...FAMILIES['0.1.5'], brokenHandles: true })
   const { header, events } = await dsh.read(session)

@@ -30,17 +30,17 @@ function familySize(sessions: ReadonlyMap<string, SessionHeader>, member: string
 /** Each step is skipped or harmless when it was done before, so asking again finishes a branch that was cut short. */
 export async function makeBranch(
   dsh: Dsh,
-  { session, turn, branch: asked }: Branch['input'],
+  { session, turn, modelStep, branch: asked }: Branch['input'],
 ): Promise<Branch['output']> {
   const log = await dsh.read(session)
-  const seed = seedBefore(log, turn)
-  if (!seed) throw new Error(`The session has no turn ${turn}.`)
+  const seed = seedBefore(log, turn, modelStep)
+  if (!seed) throw new Error(`The session has no ${modelStep ? 'such step in ' : ''}turn ${turn}.`)
 
   const sessions = await dsh.allSessions()
   let fork = dsh.forkedFor(asked)
   const existing = sessions.get(fork ?? asked)
   if (existing && existing.parentSession !== session) throw new Error(`Another session has the id ${asked}.`)
-  const carry = await prepareCarry(dsh, { log, turn, seed, branch: asked, sessions })
+  const carry = await prepareCarry(dsh, { log, turn, modelStep, seed, branch: asked, sessions })
   try {
     if (!fork) {
       if (!existing) await dsh.storeBranch(log.header, asked, carry.seed, carry.own)
@@ -49,13 +49,16 @@ export async function makeBranch(
   } catch (error) {
     // A branch that was there before may be in use, and must not get a twin.
     if (existing) throw error
+    if (modelStep)
+      throw new Error('This version of DSH cannot branch inside a turn; rewind the whole turn, or only the files.')
     fork = await dsh.fork(log, turn, asked, error)
   }
   const branch = fork ?? asked
   const notCarried = fork ? carry.names() : await carry.store()
 
   const turns = turnsOf(log)
-  const prompt = turns.find((each) => each.turn === turn)?.prompt ?? ''
+  // A cut inside the turn keeps its prompt.
+  const prompt = modelStep ? '' : (turns.find((each) => each.turn === turn)?.prompt ?? '')
   const outcome = { prompt, session: branch, ...(notCarried.length > 0 && { notCarried }) }
   const made = await dsh.read(branch)
   const ownTitle = existing && titleOf(made.events.slice(made.inherited))

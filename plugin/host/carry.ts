@@ -1,7 +1,7 @@
 // Copies the subagents of a branch's turns into it. DSH lets only a subagent's stored parent list or continue it.
 import { createHash } from 'node:crypto'
 import type { Dsh } from './dsh/adapter.ts'
-import { isSubagent, parentOf, turnOf } from './dsh/session-log.ts'
+import { isSubagent, outcomeOf, parentOf, startEvent } from './dsh/session-log.ts'
 import type { SessionLog } from './dsh/session-log.ts'
 import { catalogAfter, cutSubagent, labelOf, withIds } from './dsh/subagent-log.ts'
 import type { LogEvent, SessionHeader } from './dsh/types.ts'
@@ -20,6 +20,7 @@ export interface Carry {
 interface CarryRequest {
   readonly log: SessionLog
   readonly turn: number
+  readonly modelStep?: number | undefined
   readonly seed: readonly LogEvent[]
   readonly branch: string
   readonly sessions: ReadonlyMap<string, SessionHeader>
@@ -34,13 +35,18 @@ export function carriedId(id: string, branch: string): string {
   return `turnback-carry-v1.${hash}.${uuid}`
 }
 
-const startOf = ({ events }: SessionLog, turn?: number): number =>
-  events.find((event) => event.type === 'turn/start' && turnOf(event) === turn)?.time ?? Infinity
+const startOf = (log: SessionLog, turn?: number, step?: number): number => startEvent(log, turn, step)?.time ?? Infinity
+
+/** When the last turn that a branch inherited was cut short, if it was. */
+function cutOf({ events, inherited }: SessionLog): number {
+  const end = events.findLast(({ type, seq }) => type === 'turn/end' && seq < inherited)
+  return end && outcomeOf(end) === 'interrupted' ? end.time : Infinity
+}
 
 /** Reads the subagents and writes nothing. One that cannot be read never fails the branch. */
 export async function prepareCarry(
   dsh: Pick<Dsh, 'read' | 'store' | 'warn'>,
-  { log, turn, seed, branch, sessions }: CarryRequest,
+  { log, turn, modelStep, seed, branch, sessions }: CarryRequest,
 ): Promise<Carry> {
   const subagents = [...sessions.values()].filter((header) => isSubagent(header) && header.cwd === log.header.cwd)
   const ids = new Map<string, string>()
@@ -68,12 +74,13 @@ export async function prepareCarry(
 
   // A fork made by DSH has none of its inherited turns' subagents, so they come from its ancestors.
   const owners = new Map<string, string>()
-  let time = startOf(log, turn)
+  let time = startOf(log, turn, modelStep)
   let owner: SessionLog | void = log
   while (owner && subagents.length > 0 && !owners.has(owner.header.id)) {
     const { id, createdAt } = owner.header
     owners.set(id, branch)
     await collect(id, time, branch)
+    time = Math.min(time, cutOf(owner))
     const parent = parentOf(owner)
     owner = parent && (await read(parent.session))
     if (owner) time = Math.min(time, createdAt, startOf(owner, parent?.turn))

@@ -38,6 +38,7 @@ function attach(ctx: ExtensibleContext): void {
     onCommand: (json) => background.start(runCommand(json)),
     onState: (state) => {
       feed.changed()
+      guard.stepReporter.resend()
       if (state === 'connected') background.start(sessions.afterConnect())
       else holds.clear()
     },
@@ -52,6 +53,7 @@ function attach(ctx: ExtensibleContext): void {
     setTimeout(() => background.start(link.refresh().then(() => link.launch())), RECONNECT_MS).unref(),
     setInterval(() => void link.refresh(), RECONNECT_MS).unref(),
     setInterval(() => background.start(sessions.catchUp()), CATCH_UP_MS).unref(),
+    setInterval(() => guard.stepReporter.resend(), CATCH_UP_MS).unref(),
   ]
   dsh.onDispose(async () => {
     timers.forEach(clearTimeout)
@@ -69,7 +71,9 @@ function attach(ctx: ExtensibleContext): void {
   })
   dsh.beforeStep((step) => guard.beforeStep(step))
   dsh.beforeFileWrite((write) => guard.beforeFileWrite(write))
-  dsh.onSessionOpen((header) => sessions.warmUp(header))
+  dsh.aroundTool((use) => guard.beforeTool(use))
+  dsh.onApprovalAsked((caller) => guard.stepReporter.approvalAsked(caller))
+  dsh.onSessionOpen((header) => (isSubagent(header) ? guard.subagentOpened(header) : sessions.warmUp(header)))
   dsh.onSubagentEnd((session) => guard.subagentEnded(session))
   dsh.onSessionChange({
     turnEnded: (end) => guard.turnEnded(end),

@@ -18,7 +18,15 @@ export function reportSession(log: SessionLog, dshHome: string): SessionReport {
 }
 
 export function reportTurn({ turn, prompt, trigger, startedAt, outcome }: LoggedTurn, note?: Protection): SyncedTurn {
-  return { turn, prompt: shorten(prompt), trigger, startedAt, outcome, gap: gapOf(note) }
+  return {
+    turn,
+    prompt: shorten(prompt),
+    trigger,
+    startedAt,
+    outcome,
+    gap: gapOf(note),
+    ...(note && 'missedStep' in note && { missedStep: true }),
+  }
 }
 
 function gapOf(note: Protection | undefined): SyncedTurn['gap'] {

@@ -1,11 +1,14 @@
 import type { AppLink } from './app/link.ts'
-import type { Dsh, FileWrite, Step, TurnEnd } from './dsh/adapter.ts'
+import type { Dsh, FileWrite, Step, ToolUse, TurnEnd } from './dsh/adapter.ts'
+import type { SessionHeader } from './dsh/types.ts'
 import type { Work } from './dsh/work.ts'
 import type { Holds } from './holds.ts'
 import type { Outcome } from './dsh/session-log.ts'
 import type { Protection } from './page-contract.ts'
 import { problemOf } from './problem.ts'
 import { reportSession, shorten } from './reports.ts'
+import { StepReporter } from './step-reporter.ts'
+import type { SteppedTurn } from './step-reporter.ts'
 import type { TurnNotes } from './turn-notes.ts'
 import { settledOrAborted } from './waiting.ts'
 import type { Background } from './waiting.ts'
@@ -24,9 +27,11 @@ export interface GuardParts {
   onChange(): void
 }
 
-interface GuardedTurn {
-  readonly session: string
-  readonly turn: number
+interface GuardedTurn extends SteppedTurn {
+  /** DSH's number for the model's latest answer. */
+  modelStep: number
+  /** By subagent: that number when it was launched. */
+  readonly launches: Map<string, number>
   protection: Protection
   /** The app failed to answer during this turn, so nothing more of the turn waits for it. */
   stalled: boolean
@@ -37,7 +42,7 @@ interface GuardedTurn {
   report?: Promise<void>
 }
 
-/** Holds each turn until its snapshot is taken, and each file tool until its pre-image is, for a bounded time. */
+/** Holds each turn until its snapshot is taken, each tool until its step's is, and each file tool until its pre-image is, for a bounded time. */
 export class TurnGuard {
   readonly #parts: GuardParts
   /** By session. It stays after its end, since subagents may go on writing. */
@@ -45,9 +50,15 @@ export class TurnGuard {
   readonly #reporting = new Set<GuardedTurn>()
   /** Turns that ended while their subagents worked on. */
   readonly #outlived = new Map<GuardedTurn, Outcome>()
+  readonly stepReporter: StepReporter<GuardedTurn>
 
   constructor(parts: GuardParts) {
     this.#parts = parts
+    this.stepReporter = new StepReporter({
+      ...parts,
+      timeLimit: () => this.#wait(),
+      onMiss: (guarded, code) => this.#missStep(guarded, code),
+    })
   }
 
   isReporting(session: string, turn?: number): boolean {
@@ -57,12 +68,18 @@ export class TurnGuard {
   async beforeStep(step: Step): Promise<void> {
     const { session, turn } = step
     const previous = this.#newest.get(session)
-    if (previous?.turn === turn) return this.#watchDirectory(previous, step)
+    if (previous?.turn === turn) {
+      previous.modelStep = step.step
+      return this.#watchDirectory(previous, step)
+    }
     const guarded: GuardedTurn = {
       session,
       turn,
       protection: { state: 'saving' },
       stalled: false,
+      steps: 'off',
+      modelStep: step.step,
+      launches: new Map(),
       preImages: new Map(),
     }
     this.#newest.set(session, guarded)
@@ -71,6 +88,23 @@ export class TurnGuard {
     // After Stop the request runs on, so that the turn still gets its snapshot or its gap.
     await settledOrAborted(this.#report(guarded, this.#admit(guarded, step, previous?.report)), step.stop)
     this.#watchDirectory(guarded, step)
+  }
+
+  /** When a subagent is made, or loaded to go on. Its own subagents count as launched with it. */
+  subagentOpened({ id, parentSession = '' }: SessionHeader): void {
+    for (const { session, launches, modelStep } of this.#newest.values()) {
+      const launch = session === parentSession ? modelStep : launches.get(parentSession)
+      if (launch) launches.set(id, launch)
+    }
+  }
+
+  async beforeTool(use: ToolUse): Promise<(() => void) | undefined> {
+    const guarded = this.#newest.get(use.session)
+    // A subagent of an earlier turn can work while this turn's snapshot is being taken.
+    if (guarded?.protection.state === 'saving' && guarded.report) await settledOrAborted(guarded.report, use.stop)
+    if (!guarded || !hasSnapshot(guarded) || use.stop?.aborted) return undefined
+    if (guarded.stalled) this.#missStep(guarded)
+    return this.stepReporter.beforeCall(guarded, use, guarded.launches.get(use.caller) ?? guarded.modelStep)
   }
 
   async beforeFileWrite({ session, path, stop }: FileWrite): Promise<void> {
@@ -92,7 +126,10 @@ export class TurnGuard {
     guarded.ended = true
     if (this.#parts.dsh.hasWorkingSubagent(session)) this.#outlived.set(guarded, outcome)
     const { deadline, signal } = this.#wait()
-    void this.#report(guarded, link.call('turns/end', { session, turn, outcome, deadline }, signal))
+    const ending = this.stepReporter
+      .drained(session)
+      .then(() => link.call('turns/end', { session, turn, outcome, deadline }, signal))
+    void this.#report(guarded, ending)
   }
 
   /** Moves the end of the turns that the subagent outlived, so that its edits fall inside them. */
@@ -104,7 +141,11 @@ export class TurnGuard {
       if (newest !== guarded) this.#outlived.delete(guarded)
       const { deadline, signal } = this.#wait()
       const input = { session, turn: guarded.turn, outcome, deadline, extend: true }
-      background.start(Promise.resolve(newest?.report).then(() => link.call('turns/end', input, signal)))
+      background.start(
+        Promise.all([newest?.report, this.stepReporter.drained(session)]).then(() =>
+          link.call('turns/end', input, signal),
+        ),
+      )
     }
   }
 
@@ -140,7 +181,7 @@ export class TurnGuard {
     try {
       const startedAt = Date.now()
       const session = reportSession(step.log(), dsh.home)
-      if (previousReport) await settledOrAborted(previousReport, signal)
+      await settledOrAborted(Promise.all([previousReport, this.stepReporter.drained(step.session)]), signal)
       const input = {
         session,
         turn,
@@ -149,8 +190,10 @@ export class TurnGuard {
         startedAt,
         instance: link.instance,
         deadline,
+        steps: true,
       }
-      const { before, gap, note } = await link.insist('turns/start', input, signal)
+      const { before, gap, note, steps } = await link.insist('turns/start', input, signal)
+      if (steps) guarded.steps = 'on'
       if (typeof note === 'string') work.tellModel(step.session, note)
       if (typeof before === 'string') return this.#note(guarded, { state: 'protected' })
       this.#note(guarded, { state: 'unprotected', cause: gap?.reason ?? 'capture-failed', detail: gap?.detail })
@@ -172,6 +215,7 @@ export class TurnGuard {
   #joinLate(guarded: GuardedTurn): void {
     const { notes, background, sync } = this.#parts
     guarded.stalled = true
+    guarded.steps = 'missed'
     this.#note(
       guarded,
       notes.read(guarded.session).get(guarded.turn) ?? { state: 'unprotected', cause: 'not-attached' },
@@ -199,9 +243,21 @@ export class TurnGuard {
     dsh.tellWithoutPage(`turn ${guarded.turn} is only partly protected: a file was changed before it could be saved.`)
   }
 
+  /** The miss is noted on disk, so that the app learns of it whenever the two next meet. */
+  #missStep(guarded: GuardedTurn, code?: string): void {
+    const { notes, background, sync } = this.#parts
+    guarded.stalled ||= code === 'not-answering' || code === 'late'
+    if (guarded.steps === 'missed') return
+    guarded.steps = 'missed'
+    this.#note(guarded, guarded.protection)
+    notes.markUnsent(guarded.session)
+    background.start(sync(guarded.session))
+  }
+
   #note(guarded: GuardedTurn, protection: Protection): void {
     guarded.protection = protection
-    this.#parts.notes.write(guarded.session, guarded.turn, protection)
+    const miss = guarded.steps === 'missed' && hasSnapshot(guarded) && { missedStep: true as const }
+    this.#parts.notes.write(guarded.session, guarded.turn, { ...protection, ...miss })
     this.#parts.onChange()
   }
 

@@ -26,7 +26,7 @@ export async function keepSteps(
       .closeAbandoned((instance) => instance === asking || dsh.attached().some(({ id }) => id === instance))
       .catch(onError)
   let sweeping = Promise.resolve()
-  const timer = setInterval(() => (sweeping = sweeping.then(() => sweep())), SWEEP_EVERY_MS).unref()
+  const timer = setInterval(() => void (sweeping = sweeping.then(() => sweep())), SWEEP_EVERY_MS).unref()
   return {
     handlers: {
       'steps/list': (input) => recorder.list(input),

@@ -13,6 +13,8 @@ export const subagent = (prompt) => ({
   tool: 'subagent',
   input: { description: prompt, prompt, run_in_background: false },
 })
+/** Several calls in one answer. */
+export const together = (...batch) => ({ batch })
 export const modelError = { status: 400 }
 
 /** A step at which the model keeps thinking until the test lets it go on with `step`. */
@@ -49,16 +51,19 @@ export async function startModel() {
 
   async function answer(request, response) {
     if (!request.url.endsWith('/chat/completions')) return response.writeHead(404).end()
-    const { status, tool, input, text } = await nextStep(await json(request))
+    const { status, tool, input, text, batch = tool && [{ tool, input }] } = await nextStep(await json(request))
     if (status) return response.writeHead(status).end('{"error":{"message":"scripted failure"}}')
-    const call = { index: 0, id: `call_${++calls}`, type: 'function' }
-    const delta = tool
-      ? { tool_calls: [{ ...call, function: { name: tool, arguments: JSON.stringify(input) } }] }
-      : { content: text }
+    const toolCall = (each, index) => ({
+      index,
+      id: `call_${++calls}`,
+      type: 'function',
+      function: { name: each.tool, arguments: JSON.stringify(each.input) },
+    })
+    const delta = batch ? { tool_calls: batch.map(toolCall) } : { content: text }
     const usage = { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 }
     const chunks = [
       { choices: [{ index: 0, delta: { role: 'assistant', ...delta } }] },
-      { choices: [{ index: 0, delta: {}, finish_reason: tool ? 'tool_calls' : 'stop' }], usage },
+      { choices: [{ index: 0, delta: {}, finish_reason: batch ? 'tool_calls' : 'stop' }], usage },
     ]
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     response.end(

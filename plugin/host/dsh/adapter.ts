@@ -10,6 +10,9 @@ import type { Answer } from './page-channel.ts'
 import { describeMessages, isSubagent, outcomeOf, turnOf } from './session-log.ts'
 import type { Outcome, SessionLog } from './session-log.ts'
 import { canStore, listStored, readStored, writeStored } from './storage.ts'
+import { labelOf } from './subagent-log.ts'
+import { summarize } from './tool-calls.ts'
+import type { CallSummary } from './tool-calls.ts'
 import type { HostContext, LiveSession, LogEvent, Services, SessionHeader } from './types.ts'
 
 export interface Step {
@@ -28,6 +31,15 @@ export interface FileWrite {
   /** The session at the top, also when a subagent writes. */
   readonly session: string
   readonly path: string
+  readonly stop: AbortSignal | undefined
+}
+
+export interface ToolUse {
+  /** The session at the top. */
+  readonly session: string
+  /** The session or subagent that makes the call. */
+  readonly caller: string
+  readonly summary: CallSummary & { readonly subagent?: string }
   readonly stop: AbortSignal | undefined
 }
 
@@ -114,6 +126,36 @@ export class Dsh {
         { prepend: true },
       )
     }
+  }
+
+  /** DSH waits for `hook`. The function that it gives is called when the tool has run, failed or been stopped. */
+  aroundTool(hook: (use: ToolUse) => Promise<(() => void) | undefined>): void {
+    this.#ctx.on(
+      'tools/execute',
+      async (call, next) => {
+        let after: (() => void) | undefined
+        await this.#contain(async () => {
+          const session = call.agent?.session
+          if (!session) return
+          const { header } = session
+          const subagent = isSubagent(header) ? (labelOf(logOf(session, true)) || header.id).slice(0, 200) : undefined
+          const summary = { ...summarize(call), subagent }
+          after = await hook({ session: await this.#topSession(header), caller: header.id, summary, stop: call.signal })
+        })
+        try {
+          return await next()
+        } finally {
+          void this.#contain(() => after?.())
+        }
+      },
+      { prepend: true },
+    )
+  }
+
+  onApprovalAsked(listener: (caller: string) => void): void {
+    this.#ctx.on('session/event', (session, { type }) => {
+      if (type === 'approval/asked') void this.#contain(() => listener(session.header.id))
+    })
   }
 
   /** Subagents are left out of both. A turn's end may be announced twice. */

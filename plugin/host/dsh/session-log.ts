@@ -94,14 +94,26 @@ export function parentOf({ header, events, inherited }: SessionLog): { session: 
   return { session: header.parentSession, turn: last ? turnOf(last) + 1 : 1 }
 }
 
+/** The event that begins `turn`, or that turn's `step`. */
+export const startEvent = ({ events }: SessionLog, turn?: number, step?: number): LogEvent | undefined =>
+  events.find(
+    (event) =>
+      event.type === (step ? 'step/start' : 'turn/start') &&
+      turnOf(event) === turn &&
+      (!step || (event.data as { step: number }).step === step),
+  )
+
 /**
- * Everything before `turn`, followed by the permissions that the session has now: those at the cut may be wider.
- * Undefined when the log has no such turn.
+ * Everything before `turn` or its `step`, followed by the permissions that the session has now: those at the cut may
+ * be wider. Undefined when the log has no such place.
  */
-export function seedBefore({ events }: SessionLog, turn: number): LogEvent[] | undefined {
-  const cut = events.findIndex((event) => event.type === 'turn/start' && turnOf(event) === turn)
-  if (cut < 0) return undefined
+export function seedBefore(log: SessionLog, turn: number, step?: number): LogEvent[] | undefined {
+  const { events } = log
+  const start = startEvent(log, turn, step)
+  if (!start) return undefined
+  const cut = events.indexOf(start)
   const seed = events.slice(0, cut)
+  if (step) seed.push({ type: 'turn/end', seq: cut, time: start.time, data: { turn, reason: { kind: 'interrupted' } } })
   for (const type of PERMISSION_EVENTS) {
     const current = events.findLast((event) => event.type === type)
     if (current && current.seq >= cut) seed.push({ ...current, seq: seed.length })

@@ -46,6 +46,8 @@ export interface StepPayload {
 }
 
 export interface ToolCall {
+  readonly name?: string
+  readonly arguments?: unknown
   readonly agent?: Agent
   readonly signal?: AbortSignal
 }
@@ -121,6 +123,7 @@ export interface HostContext {
     hook: (target: unknown, call: ToolCall | undefined, next: Next) => unknown,
     options: { prepend: true },
   ): unknown
+  on(event: 'tools/execute', hook: (call: ToolCall, next: Next) => unknown, options: { prepend: true }): unknown
   on(event: 'agent/status', listener: (change: { agent: Agent; status: string }) => unknown): unknown
   on(event: 'session/created', listener: (session: LiveSession) => unknown): unknown
   on(event: 'session/event', listener: (session: LiveSession, event: LogEvent) => unknown): unknown

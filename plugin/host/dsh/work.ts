@@ -11,6 +11,7 @@ interface Agent {
 
 interface Jobs {
   list?(owner: Agent): readonly { readonly id: string; readonly status: string; readonly ownerSession?: string }[]
+  onJobDone?(listener: () => void): () => void
   kill?(id: string, owner: Agent): unknown
 }
 
@@ -48,6 +49,23 @@ export class Work {
   stopJobs(session: string): void {
     const agent = this.#agent(session)
     if (agent) for (const job of this.#jobsOf(agent)) this.#jobs()?.kill?.(job, agent)
+  }
+
+  /** The function that it gives says whether jobs begun since are running. If so, `onDone` follows the last of them. */
+  watchJobs(session: string): (onDone: () => void) => boolean {
+    const agent = this.#agent(session)
+    const running = (): string[] => (agent ? this.#jobsOf(agent) : [])
+    const earlier = running()
+    return (onDone) => {
+      const begun = running().filter((job) => !earlier.includes(job))
+      if (begun.length === 0) return false
+      const forget = this.#jobs()?.onJobDone?.(() => {
+        if (running().some((job) => begun.includes(job))) return
+        forget?.()
+        onDone()
+      })
+      return true
+    }
   }
 
   /** As DSH's Stop does it: queued prompts stay. */

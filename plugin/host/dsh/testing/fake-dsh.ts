@@ -234,6 +234,19 @@ export function fakeHost(traits, cwd: string) {
       const { events, inherited } = logOf(id)
       return queueOf(traits.controller ? events : events.slice(inherited))
     },
+    /** The model's next answer in a running turn, holding one call. */
+    async tool(id, name, work, signal?) {
+      const agent = load(id)
+      const { turn, step = 1 } = logOf(id).events.findLast(({ type }) => /^(turn|step)\/start$/.test(type)).data
+      const through = (event, payload, last) => {
+        const chain = [...hooks.get(event)]
+        const next = () => (chain.shift() ?? last)(payload, next)
+        return next()
+      }
+      await through('agent/pre-step', { agent, messages: [], turn, step: step + 1 }, () => ({}))
+      append(id, 'step/start', { turn, step: step + 1 })
+      return through('tools/execute', { agent, name, arguments: {}, signal }, work)
+    },
     async turn(id, text, work = async () => {}) {
       const agent = load(id)
       const turn = logOf(id).events.filter(({ type }) => type === 'turn/start').length + 1
