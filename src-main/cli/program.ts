@@ -4,8 +4,10 @@ import type { Refusal } from '../contract/refusal.ts'
 import { refusalOf } from '../link/refusals.ts'
 import { addAppCommands } from './commands/app.ts'
 import { addBlameCommand } from './commands/blame.ts'
+import { addBisectCommand } from './commands/bisect.ts'
 import { addDiffCommand } from './commands/diff.ts'
 import { addDoctorCommand } from './commands/doctor.ts'
+import { addExportCommand } from './commands/export.ts'
 import { addForgetCommand } from './commands/forget.ts'
 import { addMigrateLogsCommand } from './commands/migrate-logs.ts'
 import { addPairingCommands } from './commands/pairing.ts'
@@ -36,6 +38,8 @@ export async function runProgram(installation: Installation): Promise<void> {
   addRestoreCommands(program, context)
   addRevertCommand(program, context)
   addRecoverCommand(program, context)
+  addBisectCommand(program, context)
+  addExportCommand(program, context)
   addStatusCommand(program, context)
   addStorageCommands(program, context)
   addForgetCommand(program, context)

@@ -39,6 +39,11 @@ export type RefusalCode =
   | 'branch-failed'
   | 'prompt-failed'
   | 'cancelled'
+  // Export and bisect
+  | 'bad-destination'
+  | 'bisect-ends'
+  | 'bisect-running'
+  | 'no-scratch-copy'
   // The app itself
   | 'bad-settings'
   | 'store-damaged'

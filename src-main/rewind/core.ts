@@ -5,6 +5,7 @@ import { nameWriteFault } from '../engine/store/room.ts'
 import { damagedIndex, isIndexDamage } from '../engine/store/store.ts'
 import { askHandlers } from '../history/ask/handlers.ts'
 import { Searches } from '../history/ask/searches.ts'
+import { Leases } from '../history/bisect/leases.ts'
 import { Changes } from '../history/changes.ts'
 import { historyHandlers } from '../history/handlers.ts'
 import { TurnRecorder } from '../history/turn-recorder.ts'
@@ -14,6 +15,7 @@ import { markLostContent } from '../history/upkeep/lost-packs.ts'
 import { Schedule } from '../history/upkeep/schedule.ts'
 import { readQuota } from '../history/upkeep/status.ts'
 import { applyPlan } from './apply-plan.ts'
+import { createBisects } from './bisects.ts'
 import type { DshGateway } from './dsh-gateway.ts'
 import { Plans } from './plans.ts'
 import { promptHandlers } from './prompts.ts'
@@ -56,7 +58,13 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const recorder = new TurnRecorder(engine, onError)
   const steps = await keepSteps(engine, dsh, onError)
   const plans = new Plans(engine, dsh)
-  const cleanup = new Cleanup(engine, () => plans.pins())
+  const leases = new Leases(options.dataFolder)
+  const cleanup = new Cleanup(engine, () => {
+    const { snapshots, hashes } = plans.pins()
+    return { snapshots: new Set([...snapshots, ...leases.heldSnapshots()]), hashes }
+  })
+  const reservedFolders = (): string[] => [options.dataFolder, engine.store.folder, ...options.dshHomes()]
+  const bisects = createBisects({ engine, cleanup, leases, reservedFolders, onError })
   const schedule: Schedule = new Schedule(
     () => cleanup.routine(),
     async () => (await readQuota(engine)).state === 'over',
@@ -76,6 +84,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     ...askHandlers(engine, changes, searches, present),
     ...sessionHandlers(engine, recorder, steps, present, onError),
     ...steps.handlers,
+    ...bisects.handlers,
     ...promptHandlers(engine, dsh),
     ...storageHandlers(engine, dsh, plans, cleanup),
     'plans/restore': (input) => plans.restore(input),
@@ -90,6 +99,7 @@ export async function openCore(options: CoreOptions): Promise<Core> {
     schedule.close()
     searches.stopAll()
     await steps.close()
+    await bisects.close()
     await cleanup.close()
     await engine.close()
   }

@@ -1,8 +1,10 @@
 import type { z } from 'zod'
 import { appRoutes } from './app.ts'
 import { askRoutes } from './ask.ts'
+import { bisectRoutes } from './bisect.ts'
 import { browseRoutes } from './browse.ts'
 import { cardRoutes } from './cards.ts'
+import { exportRoutes } from './export.ts'
 import { historyRoutes } from './history.ts'
 import { oldLogRoutes } from './old-logs.ts'
 import { planRoutes } from './plans.ts'
@@ -17,6 +19,8 @@ export const coreRoutes = {
   ...historyRoutes,
   ...browseRoutes,
   ...askRoutes,
+  ...exportRoutes,
+  ...bisectRoutes,
   ...storageRoutes,
   ...planRoutes,
   ...promptRoutes,

@@ -3,6 +3,7 @@ import type { Encoding, FileDiff } from '../../contract/diff.ts'
 import type { Change, FileState, LineCounts, PathState } from '../../contract/files.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
+import { nameToBytes } from '../disk/names.ts'
 import { Lane } from './lane.ts'
 import {
   COUNTED_AT_ONCE,
@@ -148,6 +149,6 @@ export class Differ {
 
   /** To git, a link's content is its target. */
   async #blob(side: PatchSide | null): Promise<Buffer> {
-    return side?.state.kind === 'link' ? Buffer.from(side.state.target) : this.#read(side?.state.hash)
+    return side?.state.kind === 'link' ? nameToBytes(side.state.target) : this.#read(side?.state.hash)
   }
 }

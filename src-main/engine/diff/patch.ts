@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { Change, FileState, LinkState, PathState } from '../../contract/files.ts'
 import { isOutside } from '../../contract/paths.ts'
+import { nameToBytes } from '../disk/names.ts'
 import { binaryHunks, unifiedHunks } from './patch-body.ts'
 
 export interface PatchSide {
@@ -16,11 +17,14 @@ export interface PatchEntry {
 
 const ESCAPES: Readonly<Record<string, string>> = { '"': '\\"', '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' }
 
-/** As git does with `core.quotePath` off: other scripts stay readable, and control characters are escaped. */
+/** As git does with `core.quotePath` off: other scripts stay readable, and controls and stray bytes are escaped. */
 function quoted(path: string): string {
   const octal = (character: string): string =>
-    [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')
-  const escaped = path.replace(/["\\\p{Cc}]/gu, (character) => ESCAPES[character] ?? octal(character))
+    [...nameToBytes(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')
+  const escaped = path.replace(
+    /["\\\p{Cc}\u{10FE80}-\u{10FEFF}]/gu,
+    (character) => ESCAPES[character] ?? octal(character),
+  )
   return escaped === path ? path : `"${escaped}"`
 }
 

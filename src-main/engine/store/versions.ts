@@ -105,6 +105,13 @@ export async function statesBetween(
   return from < to ? [older, newer] : [newer, older]
 }
 
+export function allStatesAt(reader: Reader, workspace: number, seq: number): Promise<States> {
+  return selectStates(reader, `FROM versions WHERE workspace = $workspace AND +${HOLDS_AT_SEQ}`, {
+    $workspace: workspace,
+    $seq: seq,
+  })
+}
+
 /** Unknown paths and partly known folders at a scan. */
 export function unknownAt(reader: Reader, workspace: number, seq: number): Promise<States> {
   return selectStates(

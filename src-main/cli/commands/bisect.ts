@@ -1,0 +1,87 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import {
+  type BisectProgress,
+  type BisectResult,
+  type BisectRun,
+  DEFAULT_RUN_SECONDS,
+  MAX_RUN_SECONDS,
+} from '../../contract/bisect.ts'
+import { type Context, notEmpty } from '../context.ts'
+import { counted, section, tell } from '../output.ts'
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
+const SHOWN_LINES = 20
+
+export function addBisectCommand(program: Command, context: Context): void {
+  program
+    .command('bisect')
+    .description('find the first snapshot on which a command fails, in a scratch copy')
+    .argument('<good>', 'a snapshot on which it passes')
+    .argument('<bad>', 'a later one on which it fails')
+    .requiredOption('--run <command>', 'a shell line; exit 0 means good', (line) => notEmpty(line.trim()) && line)
+    .option('--timeout <seconds>', 'a run that takes longer is bad', parseSeconds, DEFAULT_RUN_SECONDS)
+    .action(async (good: string, bad: string, options: { run: string; timeout: number }) => {
+      const { bisect } = await import('../../history/bisect/bisect.ts')
+      const { Leases } = await import('../../history/bisect/leases.ts')
+      const stop = new AbortController()
+      for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort())
+      // It runs here and not in the app, so it has the user's environment, and DSH can use the store between runs.
+      const result = await bisect({
+        workspace: context.workspace(),
+        good,
+        bad,
+        command: options.run,
+        timeoutSeconds: options.timeout,
+        call: (name, input) => context.withOwner((owner) => owner.call(name, input)),
+        leases: new Leases(context.installation.dataFolder),
+        environment: process.env,
+        signal: stop.signal,
+        onProgress: (progress) => tell(describeProgress(progress)),
+      })
+      context.report(result, () => describeResult(result))
+    })
+}
+
+function parseSeconds(argument: string): number {
+  const seconds = Number(argument)
+  if (seconds > 0 && seconds <= MAX_RUN_SECONDS) return seconds
+  throw new InvalidArgumentError(`It is a number of seconds, above 0 and up to ${MAX_RUN_SECONDS}.`)
+}
+
+function describeRun({ verdict, timedOut, exitCode, ms, output }: BisectRun): string[] {
+  const end = timedOut ? 'out of time' : exitCode === null ? 'killed' : `exit ${exitCode}`
+  const lines = output.trim() === '' ? [] : output.trimEnd().split(/\r?\n|\r/)
+  return [
+    ...lines.slice(-SHOWN_LINES).map((line) => `  | ${line.replaceAll('\t', '  ')}`),
+    `  ${verdict} (${end}, ${(ms / 1000).toFixed(1)} s)`,
+  ]
+}
+
+function describeProgress({ runs, runsLeft, current }: BisectProgress): string[] {
+  if (!current) return runs.slice(-1).flatMap(describeRun)
+  if (current.phase === 'running') return []
+  return [`Testing ${current.snapshot} (run ${runs.length + 1} of at most ${runs.length + runsLeft})`]
+}
+
+function describeCause({ turn, step, authors }: BisectResult): string[] {
+  if (turn) {
+    return [
+      `Turn ${turn.turn} of session ${turn.session}: ${turn.prompt}`,
+      ...(step ? [`Step ${step.number} (${step.tool}): ${step.command}`] : []),
+    ]
+  }
+  if (authors.every(({ kind }) => kind === 'outside')) return ['The change was made outside DSH.']
+  if (authors.every(({ kind }) => kind === 'restore')) return ['The change was made by a restore.']
+  return ['The change cannot be put down to one turn.']
+}
+
+function describeResult(result: BisectResult): string[] {
+  const { firstBad, lastGood, runs } = result
+  return [
+    `The first bad snapshot is ${firstBad}, found in ${counted(runs.length, 'run')}.`,
+    ...describeCause(result),
+    `See what changed: turnback diff ${lastGood} ${firstBad} --patch`,
+    ...section('Copied from the workspace as they are now:', result.borrowed),
+    ...section('Left out, as build output or caches:', result.leftOut),
+  ]
+}

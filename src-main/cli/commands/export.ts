@@ -1,0 +1,28 @@
+import { resolve } from 'node:path'
+import type { Command } from 'commander'
+import { UNKNOWN } from '../../link/reason-words.ts'
+import { type Context, notEmpty } from '../context.ts'
+import { counted, section } from '../output.ts'
+import { describeFailed } from '../wording.ts'
+
+export function addExportCommand(program: Command, context: Context): void {
+  program
+    .command('export')
+    .description('write a snapshot into a new or empty folder')
+    .argument('<id>', 'a snapshot')
+    .argument('<dir>', 'the folder', notEmpty)
+    .action(async (snapshot: string, folder: string) => {
+      const request = { workspace: context.workspace(), snapshot, folder: resolve(folder) }
+      const result = await context.withOwner((owner) => owner.call('export', request))
+      if (result.failed.length > 0) process.exitCode = 1
+      context.report(result, () => [
+        `Exported ${counted(result.files, 'file')} to ${result.folder}`,
+        ...section(
+          'Not in the snapshot:',
+          result.notHeld.map(({ path, reason }) => `${path} (${UNKNOWN[reason]})`),
+        ),
+        ...section('Left out, since it is outside the workspace:', result.outside),
+        ...describeFailed('Failed:', result.failed),
+      ])
+    })
+}

@@ -1,0 +1,67 @@
+import type { Refusal } from './refusal.ts'
+import type { Author, TurnPlace } from './steps.ts'
+
+export const DEFAULT_RUN_SECONDS = 600
+export const MAX_RUN_SECONDS = 86_400
+/** How much of a run's output is kept, from its end. */
+export const KEPT_OUTPUT_CHARS = 20_000
+
+/** Consecutive snapshots that hold the same files. */
+export interface BisectPoint {
+  readonly first: string
+  readonly last: string
+  /** Equal for points with the same files, as after an undo. */
+  readonly state: string
+}
+
+export interface BisectRange {
+  /** The workspace's canonical path. */
+  readonly root: string
+  /** Oldest first: the good end, all between, the bad end. */
+  readonly points: readonly BisectPoint[]
+  /** Folders of the workspace that no snapshot holds, which each run gets a copy of. */
+  readonly borrowed: readonly string[]
+  /** Files in those folders that snapshots do hold. */
+  readonly covered: readonly string[]
+  /** Build output and caches, which would bring today's code into an older snapshot. */
+  readonly leftOut: readonly string[]
+}
+
+export interface BisectRun {
+  readonly snapshot: string
+  readonly verdict: 'good' | 'bad'
+  /** Null when a signal ended it. */
+  readonly exitCode: number | null
+  readonly timedOut: boolean
+  readonly ms: number
+  /** The end of its stdout and stderr. */
+  readonly output: string
+}
+
+/** What happened between the last good snapshot and the first bad one. */
+export interface Culprit {
+  /** Null unless exactly one turn was at work. */
+  readonly turn: (TurnPlace & { readonly prompt: string }) | null
+  readonly step: { readonly number: number; readonly tool: string; readonly command: string } | null
+  readonly authors: readonly Author[]
+}
+
+export interface BisectResult extends Culprit, Pick<BisectRange, 'borrowed' | 'leftOut'> {
+  readonly firstBad: string
+  readonly lastGood: string
+  readonly runs: readonly BisectRun[]
+}
+
+export interface BisectProgress {
+  readonly runs: readonly BisectRun[]
+  /** At most this many are still to finish, the current one included. */
+  readonly runsLeft: number
+  readonly current: { readonly snapshot: string; readonly phase: 'copying' | 'running'; readonly output: string } | null
+}
+
+/** The app's latest bisect in a workspace. It is under way until `result` or `refusal` is set. */
+export interface BisectStatus extends BisectProgress {
+  readonly command: string
+  readonly result: BisectResult | null
+  readonly refusal: Refusal | null
+}

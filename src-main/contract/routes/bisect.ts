@@ -1,0 +1,24 @@
+import { z } from 'zod'
+import { type BisectRange, type BisectStatus, type Culprit, DEFAULT_RUN_SECONDS, MAX_RUN_SECONDS } from '../bisect.ts'
+import { workspace } from './history.ts'
+import { id, path, returns } from './route.ts'
+
+const ends = z.object({ workspace, good: id, bad: id })
+
+/** All for the owner: a bisect runs a command, and its output may hold anything. */
+export const bisectRoutes = {
+  /** Runs a bisect in the app, one at a time in a workspace. A command runs its own, with the last two routes. */
+  'bisect/start': returns<null>()(
+    'owner',
+    ends.extend({
+      command: path.refine((text) => text.trim() !== '', 'must not be blank'),
+      timeoutSeconds: z.number().positive().max(MAX_RUN_SECONDS).default(DEFAULT_RUN_SECONDS),
+    }),
+  ),
+  'bisect/status': returns<{ status: BisectStatus | null }>()('owner', z.object({ workspace })),
+  /** Answers once the command is dead and the scratch copy is gone. */
+  'bisect/stop': returns<null>()('owner', z.object({ workspace })),
+  /** Also keeps clean-up off the workspace's snapshots for as long as `lease` lasts. */
+  'bisect/range': returns<BisectRange>()('owner', ends.extend({ lease: z.uuid() })),
+  'bisect/culprit': returns<Culprit>()('owner', ends),
+}

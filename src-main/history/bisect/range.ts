@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto'
+import type { BisectPoint, BisectRange } from '../../contract/bisect.ts'
+import type { PathState } from '../../contract/files.ts'
+import { childOf, isOutside, isWithin, nameOf } from '../../contract/paths.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { Parsed } from '../../contract/routes/index.ts'
+import { locate, fs } from '../../engine/disk/disk.ts'
+import type { Engine } from '../../engine/engine.ts'
+import type { Reader } from '../../engine/store/database.ts'
+import { getSnapshot, listSnapshots, type StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { allStatesAt, statesBetween } from '../../engine/store/versions.ts'
+import { excludedAt, unprotectedAt } from '../../engine/workspace/compare.ts'
+import type { Leases } from './leases.ts'
+
+const OUTPUT_FOLDERS = new Set(
+  '__pycache__ dist build _build out target obj coverage .next .nuxt .svelte-kit .turbo .cache .parcel-cache'.split(
+    ' ',
+  ),
+)
+
+export async function bisectRange(
+  { db, workspaces }: Engine,
+  leases: Leases,
+  request: Parsed<'bisect/range'>,
+): Promise<BisectRange> {
+  const tracker = await workspaces.get(request.workspace)
+  const { id, root } = tracker
+  // Clean-up cannot come between the listing and the hold.
+  return tracker.exclusive(async () => {
+    for (const end of [request.good, request.bad]) await getSnapshot(db, id, end)
+    const snapshots = await listSnapshots(db, id)
+    const ids = snapshots.map((snapshot) => snapshot.id)
+    const [good, bad] = [ids.indexOf(request.good), ids.indexOf(request.bad)]
+    if (good >= bad) throw new Refused('bisect-ends', 'The good snapshot must be older than the bad one.')
+    const points = await pointsOf(db, id, snapshots.slice(good, bad + 1))
+    if (points[0]?.state === points.at(-1)?.state)
+      throw new Refused('bisect-ends', 'The good and the bad snapshot hold the same files.')
+    // All of them, since a snapshot that goes takes its turn's later ones with it.
+    leases.hold(request.lease, ids)
+    const { seq } = await tracker.scan({ mayBeMissing: true, isQuick: true })
+    return { root, points, ...(await sortUnscanned(db, id, root, seq)) }
+  })
+}
+
+function digestOf(path: string, state: PathState): bigint {
+  if (isOutside(path) || state.kind === 'absent' || state.kind === 'unknown') return 0n
+  if (state.kind === 'folder' && state.partial) return 0n
+  const content = state.kind === 'link' ? state.target : [state.mode, state.kind === 'file' && state.hash]
+  const digest = createHash('sha256').update(JSON.stringify([path, content]))
+  return BigInt(`0x${digest.digest('hex')}`)
+}
+
+/** A state is named by the XOR of what came and went since the first, which costs only the changes. */
+async function pointsOf(reader: Reader, workspace: number, snapshots: StoredSnapshot[]): Promise<BisectPoint[]> {
+  const points: BisectPoint[] = []
+  let sum = 0n
+  for (const [index, { id, seq }] of snapshots.entries()) {
+    for (const side of await statesBetween(reader, workspace, snapshots[index - 1]?.seq ?? seq, seq))
+      for (const [path, state] of side) sum ^= digestOf(path, state)
+    const state = sum.toString(36)
+    const same = points.at(-1)?.state === state ? points.pop() : undefined
+    points.push({ first: same?.first ?? id, last: id, state })
+  }
+  return points
+}
+
+async function sortUnscanned(
+  reader: Reader,
+  workspace: number,
+  root: string,
+  seq: number,
+): Promise<Pick<BisectRange, 'borrowed' | 'covered' | 'leftOut'>> {
+  const has = (folder: string, name: string): boolean => fs.existsSync(locate(root, childOf(folder, name)))
+  const isDependency = (path: string): boolean => nameOf(path) === 'node_modules' || has(path, 'pyvenv.cfg')
+  const isOutput = (path: string): boolean =>
+    !isDependency(path) && (OUTPUT_FOLDERS.has(nameOf(path)) || has(path, 'CACHEDIR.TAG'))
+  const unscanned = (await unprotectedAt(reader, workspace, seq))
+    .filter(({ reason }) => reason === 'not-scanned')
+    .map(({ path }) => path)
+  const excluded = (await excludedAt(reader, workspace, seq)).filter(isDependency)
+  const borrowed = new Set([...unscanned.filter((path) => !isOutput(path)), ...excluded])
+  const covered = [...(await allStatesAt(reader, workspace, seq))]
+    .filter(([path, { kind }]) => (kind === 'file' || kind === 'link') && isWithin(path, borrowed))
+    .map(([path]) => path)
+  return { borrowed: [...borrowed], covered, leftOut: unscanned.filter(isOutput) }
+}
