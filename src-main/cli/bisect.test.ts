@@ -14,7 +14,7 @@ it('finds the first bad snapshot in fresh copies, whose links do not lead back t
     box.write({ value })
     ids.push((await box.json(['snap'])).id)
   }
-  const run = 'cd pkg/node_modules && rm dep && mkdir self/made && grep ok self/value'
+  const run = 'cd pkg/node_modules && rm dep && mkdir self/made && grep -w ok self/value'
   const { firstBad, runs } = await box.json(['bisect', ids[0], ids[4], '--run', run], { env })
   expect([firstBad, runs.length]).toEqual([ids[2], 4])
   expect(fs.readdirSync(box.workspace)).toEqual(['pkg', 'value'])

@@ -88,6 +88,8 @@ export function createBisects({ engine, cleanup, leases, reservedFolders, onErro
       'bisect/status': async ({ workspace }) => ({ status: (await latestIn(workspace))?.status ?? null }),
       'bisect/stop': async ({ workspace }) => stop(await latestIn(workspace)),
     },
-    close: async () => void (await Promise.all([...latest.values()].map(stop))),
+    async close() {
+      await Promise.all([...latest.values()].map(stop))
+    },
   }
 }
