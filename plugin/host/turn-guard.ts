@@ -228,8 +228,11 @@ export class TurnGuard {
     // A subagent of an earlier turn can write while this turn's snapshot is being taken.
     if (guarded.protection.state === 'saving') await guarded.report
     if (!hasSnapshot(guarded) || stop?.aborted) return
-    if (!guarded.stalled) {
-      const { deadline, signal } = this.#wait()
+    const { deadline, signal } = this.#wait()
+    if (guarded.stalled) {
+      // Late by its own word, so an app that wakes up records the miss and never the agent's content.
+      link.call('turns/pre-image', { session: guarded.session, path, deadline: 0 }, signal).catch(() => {})
+    } else {
       try {
         await link.insist('turns/pre-image', { session: guarded.session, path, deadline }, signal)
         return
