@@ -6,6 +6,9 @@ import { problemOf } from './problem.ts'
 import { settledOrAborted } from './waiting.ts'
 import type { Background } from './waiting.ts'
 
+/** A call that comes this soon after another begins where that one ended, with no second look at the files. */
+const FOLLOWS_WITHIN_MS = 100
+
 export interface SteppedTurn {
   readonly session: string
   readonly turn: number
@@ -43,6 +46,8 @@ export class StepReporter<Turn extends SteppedTurn> {
   /** The app would take these for still running. */
   readonly #unsent = new Set<Call<Turn>>()
 
+  #lastEnd: { readonly call: Call<Turn>; readonly at: number } | undefined
+
   constructor(parts: StepParts<Turn>) {
     this.#parts = parts
   }
@@ -58,11 +63,17 @@ export class StepReporter<Turn extends SteppedTurn> {
     const call: Call<Turn> = { owner, toolUse, id: randomUUID() }
     const { writes } = toolUse.summary
     const { deadline, signal } = timeLimit()
-    const starting = this.#enqueue(owner, async () => {
-      if (owner.steps !== 'on') return
-      call.isKnown = true
-      const { isSlow } = await link.insist('steps/start', { ...inputOf(call), modelStep, deadline }, signal)
-      if (isSlow) owner.steps = 'off'
+    const last = this.#lastEnd
+    const follows = last?.call.owner === owner && Date.now() - last.at < FOLLOWS_WITHIN_MS ? last.call.id : undefined
+    this.#lastEnd = undefined
+    const starting = new Promise<void>((mayRun) => {
+      void this.#enqueue(owner, async () => {
+        if (owner.steps !== 'on') return
+        call.isKnown = true
+        if (follows) mayRun()
+        const { isSlow } = await link.insist('steps/start', { ...inputOf(call), modelStep, deadline, follows }, signal)
+        if (isSlow) owner.steps = 'off'
+      }).then(mayRun)
     })
     if (!writes) return () => this.#end(call)
     if (owner.steps !== 'missed') await settledOrAborted(settledOrAborted(starting, signal), toolUse.stop)
@@ -92,7 +103,8 @@ export class StepReporter<Turn extends SteppedTurn> {
   }
 
   #end(call: Call<Turn>): void {
-    this.#running.delete(call)
+    const wasAlone = this.#running.delete(call) && this.#running.size === 0
+    this.#lastEnd = wasAlone && call.isKnown ? { call, at: Date.now() } : undefined
     call.deadline = this.#parts.timeLimit().deadline
     this.#report(call)
   }

@@ -29,11 +29,23 @@ interface SteppedTurn extends TurnPlace {
   readonly isRunning: 0 | 1
 }
 
+const tooLate = (): Refused => new Refused('late', 'The files were not saved before the tool call began.')
+
+async function endOf(transaction: Transaction, { session, turn }: TurnPlace, call: string): Promise<string> {
+  const step = await transaction.get<{ after: string | null }>(
+    'SELECT snapshot_after AS after FROM steps WHERE session = ? AND turn = ? AND call = ?',
+    [session, turn, call],
+  )
+  if (!step?.after) throw tooLate()
+  return step.after
+}
+
 /** Turns the tool calls that the plugin reports into steps. */
 export class StepRecorder {
   readonly #engine: Engine
   /** By workspace. It outlasts the turn, so that the next one gives up at its first slow capture. */
   readonly #slowInARow = new Map<number, number>()
+  readonly #lastEndMs = new Map<number, number>()
 
   constructor(engine: Engine) {
     this.#engine = engine
@@ -45,21 +57,32 @@ export class StepRecorder {
     return { steps: (await stepsOf(db, turn)).map(publicStep), coverage: await coverageOf(db, turn) }
   }
 
-  async start({ deadline, ...report }: Parsed<'steps/start'>): Promise<Output<'steps/start'>> {
+  async start({ deadline, follows, ...report }: Parsed<'steps/start'>): Promise<Output<'steps/start'>> {
     const turn = await this.#turn(report)
     const tracker = await this.#engine.workspaces.get(turn.workspace)
+    const record = async (
+      captureMs: number,
+      pointIn: (transaction: Transaction) => Promise<string>,
+    ): Promise<Output<'steps/start'>> => {
+      const isSlow = this.#isSlow(turn.workspace, captureMs)
+      await this.#write(turn, async (transaction) => {
+        await insertStep(transaction, turn, {
+          ...report,
+          command: excerptOf(report.command),
+          before: await pointIn(transaction),
+        })
+        if (isSlow) await lowerCoverage(transaction, turn, 'slow')
+      })
+      return { isSlow }
+    }
     return this.#orMissed(turn, () =>
       tracker.exclusive(async () => {
+        if (follows)
+          return record(this.#lastEndMs.get(turn.workspace) ?? 0, (transaction) => endOf(transaction, turn, follows))
         const began = performance.now()
         const { seq, readAt } = await tracker.scan({ isQuick: true })
-        const isSlow = this.#isSlow(turn.workspace, performance.now() - began)
-        if (readAt > deadline) throw new Refused('late', 'The files were not saved before the tool call began.')
-        await this.#write(turn, async (transaction) => {
-          const before = await pointAt(transaction, turn, seq)
-          await insertStep(transaction, turn, { ...report, command: excerptOf(report.command), before })
-          if (isSlow) await lowerCoverage(transaction, turn, 'slow')
-        })
-        return { isSlow }
+        if (readAt > deadline) throw tooLate()
+        return record(performance.now() - began, (transaction) => pointAt(transaction, turn, seq))
       }),
     )
   }
@@ -91,7 +114,9 @@ export class StepRecorder {
         if (!step) return this.#write(turn, (transaction) => lowerCoverage(transaction, turn, 'missed'))
         // It wrote nothing and held no other call, so there is nothing to look for.
         if (step.isIdle) return this.#write(turn, (transaction) => endStep(transaction, turn, call, step.before, null))
+        const began = performance.now()
         const { seq, readAt } = await tracker.scan({ isQuick: true })
+        this.#lastEndMs.set(turn.workspace, performance.now() - began)
         const finalDoubt = doubt ?? (readAt > deadline ? 'unrecorded' : null)
         await this.#write(turn, async (transaction) =>
           endStep(transaction, turn, call, await pointAt(transaction, turn, seq), finalDoubt),

@@ -29,6 +29,21 @@ async function running(settings = {}) {
 }
 
 describe('recording', () => {
+  it('begins a call where the one just before it ended, though it has written already', async () => {
+    const { project, start, end, list } = await running()
+    await start('first')
+    project.sh('echo 1 > a')
+    await end('first')
+    project.sh('echo 2 > b')
+    await start('second', { follows: 'first' })
+    await end('second')
+    const { span } = (await list()).steps[1]
+    expect(await project.changes(span.from, span.to)).toEqual(['added b'])
+
+    await expect(start('third', { follows: 'unheard of' })).rejects.toMatchObject(refusal('late'))
+    expect((await list()).coverage).toBe('missed')
+  })
+
   it('stores nothing for a call that changes nothing, and gives a read no changes', async () => {
     const { project, turn, list } = await running()
     await project.step('s', 1, 'true')

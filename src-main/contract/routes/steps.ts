@@ -28,6 +28,8 @@ export const stepRoutes = {
       writes: z.boolean().default(true),
       /** DSH's number for the model's answer that holds the call; for a subagent, the one that launched it. */
       modelStep: z.int().positive().optional(),
+      /** The call that ended a moment ago. This one begins at its closing snapshot, and may be running already. */
+      follows: id.optional(),
       deadline: z.number(),
     }),
   ),
