@@ -8,6 +8,7 @@ import { BlameButton } from '../ask/blame-dialog.tsx'
 import { AuthorBadges } from '../authors/author-badges.tsx'
 import { useOnlooker, type Onlooker } from '../authors/use-onlooker.ts'
 import { DiffView } from '../diff/diff-view.tsx'
+import { SavePatchButton } from '../export/save-patch-button.tsx'
 import { FileHistory, HistoryButton } from '../files/file-history.tsx'
 import { RevealPath } from '../files/reveal-path.tsx'
 import { openPlan } from '../rewind/flow.ts'
@@ -91,6 +92,7 @@ function ChangeList({ workspace, span, live, session, changes, change, onSelect 
           <span role="status" className="flex-1 truncate text-muted">
             {ticked.length > 0 ? t.tickedOf(ticked.length, changes.length) : t.count(changes.length)}
           </span>
+          <SavePatchButton workspace={workspace} span={span} />
           <Button variant="quiet" icon={Undo2} disabled={ticked.length === 0} onClick={() => restore(ticked)}>
             {t.restoreTicked}
           </Button>

@@ -3,6 +3,7 @@ import { useEffect, type ReactNode } from 'react'
 import { useConnection } from '../api/connection.ts'
 import { useRoute } from '../api/queries.ts'
 import { BlameDialog } from '../ask/blame-dialog.tsx'
+import { ExportDialog } from '../export/export-dialog.tsx'
 import { LOCALES, useLanguage } from '../i18n/language.ts'
 import { RecoveryOffers } from '../rewind/recovery.tsx'
 import { RewindDialog } from '../rewind/rewind-dialog.tsx'
@@ -47,6 +48,7 @@ export function App(): ReactNode {
             <RewindDialog />
             <ForgetDialog />
             <BlameDialog />
+            <ExportDialog />
           </FaultBoundary>
         )}
       </div>

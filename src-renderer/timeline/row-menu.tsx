@@ -1,18 +1,21 @@
-import { Ellipsis, Eraser, GitCompareArrows, HardDrive, Pencil, Pin, PinOff, Trash2 } from 'lucide-react'
+import { Ellipsis, Eraser, FolderOutput, GitCompareArrows, HardDrive, Pencil, Pin, PinOff, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { NOW, type TimelineRow } from '../../src-main/contract/history.ts'
+import { openExport } from '../export/export-dialog.tsx'
+import { useStrings as useExportStrings } from '../export/strings.ts'
 import { revertOf } from '../revert/request.ts'
 import { useStrings as useRevertStrings } from '../revert/strings.ts'
 import { compareWith } from '../shell/navigation.ts'
 import { Button } from '../ui/button.tsx'
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx'
-import { ownSnapshot } from './describe-row.ts'
+import { describePoint, ownSnapshot } from './describe-row.ts'
 import { askAbout, previewRevert, togglePin } from './row-actions.ts'
 import { useStrings } from './strings.ts'
 
 export function RowMenuItems({ row }: { readonly row: TimelineRow }): ReactNode {
   const t = useStrings()
   const { revert } = useRevertStrings()
+  const { exportItem } = useExportStrings()
   const snapshot = ownSnapshot(row)
   return (
     <>
@@ -24,6 +27,13 @@ export function RowMenuItems({ row }: { readonly row: TimelineRow }): ReactNode 
       </MenuItem>
       <MenuItem icon={Eraser} shortcut="R" disabled={!revertOf(row)} onClick={() => previewRevert(row)}>
         {revert}
+      </MenuItem>
+      <MenuItem
+        icon={FolderOutput}
+        disabled={!row.point}
+        onClick={() => row.point && openExport({ snapshot: row.point, name: describePoint(row, t) })}
+      >
+        {exportItem}
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={Pencil} shortcut="F2" disabled={!snapshot} onClick={() => askAbout(row, 'rename')}>

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import type { Timeline, Workspace } from '../../src-main/contract/history.ts'
 import { useConnection } from '../api/connection.ts'
 import { SearchButton } from '../ask/search-dialog.tsx'
+import { BisectButton } from '../bisect/bisect-dialog.tsx'
 import { SessionBar } from '../revert/revert-button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
@@ -32,8 +33,11 @@ export function TimelinePane({ workspace, timeline, selected }: TimelinePaneProp
             {workspace.path}
           </p>
         </div>
-        <SearchButton workspace={workspace.id} />
-        <RevealButton workspace={workspace} />
+        <div className="flex">
+          <SearchButton workspace={workspace.id} />
+          <BisectButton workspace={workspace} shown={timeline.data?.rows ?? []} selected={selected} />
+          <RevealButton workspace={workspace} />
+        </div>
         <SnapshotButton workspace={workspace} />
       </header>
       <WorkspaceNotices workspace={workspace} />
