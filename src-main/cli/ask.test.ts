@@ -31,5 +31,9 @@ test('blame and search answer alike with and without the app', async () => {
   expect((await sandbox.run(['search', '-i', '--', '--TWO', 'src'])).stdout).toBe(`${first}  src/甲.txt:2: --two\n`)
   expect(await sandbox.run(['search', 'nowhere'])).toMatchObject({ status: 0, stdout: 'No matches.\n' })
   expect((await sandbox.run(['blame', 'gone'])).status).toBe(1)
+  expect(await sandbox.run(['search', 'two', 'scr'])).toMatchObject({
+    status: 1,
+    stderr: 'No snapshot holds a file at or under "scr".\n',
+  })
   for (const text of ['', 'a\nb']) expect((await sandbox.run(['search', text])).status).toBe(2)
 })

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { byPlace, MAX_SEARCH_CHARS, MAX_SEARCH_MATCHES, type SearchMatch, type SearchPage } from '../../contract/ask.ts'
+import { Refused } from '../../contract/refusal.ts'
 import { type Context, notEmpty } from '../context.ts'
 import { section, tell } from '../output.ts'
 import { toPlanPath } from '../path-arguments.ts'
@@ -32,6 +33,9 @@ export function addSearchCommand(program: Command, context: Context): void {
         while (found.at(-1)?.state === 'running')
         return found
       })
+      // A mistyped path would otherwise look like proof that the text was never there.
+      if (within !== undefined && pages.at(-1)?.total === 0)
+        throw new Refused('unknown-path', `No snapshot holds a file at or under ${JSON.stringify(within)}.`, [within])
       const matches = pages.flatMap((page) => page.matches).sort(byPlace)
       const unsearched = pages.flatMap((page) => page.unsearched)
       const capped = pages.at(-1)?.state === 'capped'
