@@ -165,12 +165,21 @@ export function selectItems(items: readonly PlanItem[], selection: Selection): P
   const excluded = new Set(selection.exclude)
   const ticked = new Set(selection.outside)
   const isTicked = (path: string): boolean => !isWithin(path, excluded) && (!isOutside(path) || ticked.has(path))
-  const isChosen = ({ path, bySession, partner = path }: PlanItem): boolean =>
-    (bySession || !selection.onlySession) && isTicked(path) && isTicked(partner)
-  // Whatever stays on disk keeps the folders above it.
-  const stays = (item: PlanItem): boolean => (isChosen(item) ? targetOf(item, selection) : item.now).kind !== 'absent'
-  const kept = new Set(items.flatMap((item) => (stays(item) ? ancestorsOf(item.path) : [])))
-  return items.filter((item) => isChosen(item) && !(kept.has(item.path) && targetOf(item, selection).kind !== 'folder'))
+  const out = new Set<string>()
+  for (const { path, bySession } of items) if (!isTicked(path) || (selection.onlySession && !bySession)) out.add(path)
+  const renames = items.flatMap(({ path, partner }) => (partner === undefined ? [] : [[path, partner]]))
+  // Leaving out one path can leave out another, which in turn keeps a folder or is half of a further rename.
+  for (let size = -1; size < out.size;) {
+    // Whatever stays on disk keeps the folders above it.
+    const stays = (item: PlanItem): boolean =>
+      (out.has(item.path) ? item.now : targetOf(item, selection)).kind !== 'absent'
+    const kept = new Set(items.flatMap((item) => (stays(item) ? ancestorsOf(item.path) : [])))
+    for (const item of items) if (kept.has(item.path) && targetOf(item, selection).kind !== 'folder') out.add(item.path)
+    size = out.size
+    for (const ends of renames)
+      if (ends.some((end) => out.has(end) || !isTicked(end))) for (const end of ends) out.add(end)
+  }
+  return items.filter(({ path }) => !out.has(path))
 }
 
 /** While there is one, applying the plan is refused with `conflicts`, and nothing is written. */

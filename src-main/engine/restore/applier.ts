@@ -1,12 +1,12 @@
 import { dirname } from 'node:path'
 import pLimit from 'p-limit'
 import type { FileState, FolderState, LinkState } from '../../contract/files.ts'
-import { byPath, isOutside, parentOf } from '../../contract/paths.ts'
+import { ancestorsOf, byPath, isOutside, parentOf } from '../../contract/paths.ts'
 import type { FailedPath } from '../../contract/plan.ts'
 import { absoluteOf, errorCode, isMissing, syncFolder, toDisk } from '../disk/disk.ts'
 import type { ContentReader } from '../store/content.ts'
 import { ABSENT } from '../workspace/states.ts'
-import { failureOf, PathFailure } from './failure.ts'
+import { failureOf, heldBack, PathFailure } from './failure.ts'
 import { type Expected, PathWriter } from './path-writer.ts'
 import type { SecuredItem } from './rescue.ts'
 
@@ -59,9 +59,11 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
   if (items[0]) await attempt(items[0], () => writer.makeRoot())
   const opened = openFolders(writer, items)
   // Removals come before writes: they free room, and names that differ only in case.
-  for (const item of items.filter(isCleared).reverse()) {
-    await attempt(item, () => (item.now.kind === 'folder' ? writer.removeFolder(item) : writer.removeFile(item)))
-  }
+  const remove = (item: SecuredItem): void | Promise<void> =>
+    item.now.kind === 'folder' ? writer.removeFolder(item) : writer.removeFile(item)
+  const removals = items.filter(isCleared).reverse()
+  const late = removedLast(items)
+  for (const item of removals) if (!late.has(item.path)) await attempt(item, () => remove(item))
   const folders = items.filter(({ target }) => target.kind === 'folder')
   for (const item of folders)
     if (item.now.kind !== 'folder') await attempt(item, () => writer.makeFolder(expectedOf(item)))
@@ -69,6 +71,11 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
   await limit.map(files, (item) =>
     attempt(item, () => writer.replace(expectedOf(item), item.target as FileState | LinkState)),
   )
+  for (const item of removals.filter(({ path }) => late.has(path))) {
+    const { path, partner } = item
+    if (partner !== undefined && failed.has(partner)) failed.set(path, heldBack(path, partner))
+    await attempt(item, () => remove(item))
+  }
 
   const folderOf = ({ path }: SecuredItem): string => dirname(absoluteOf(options.root, path))
   // A folder that was removed may be a link by now, and its own parent's sync covers it.
@@ -102,6 +109,25 @@ export async function applyItems(unordered: readonly SecuredItem[], options: App
     deleted: succeeded.filter(({ target }) => target.kind === 'absent').map(({ path }) => path),
     failed: [...failed.values()],
   }
+}
+
+/** A renamed file and the folders above it go once it has its other name, unless they are in the way of a write. */
+function removedLast(items: readonly SecuredItem[]): Set<string> {
+  const renamed = items.filter(({ partner, target }) => partner !== undefined && target.kind === 'absent')
+  if (renamed.length === 0) return new Set()
+  const folded = (path: string): string => path.normalize().toLowerCase()
+  const written = new Set(
+    items.flatMap(({ path, now, target }) =>
+      target.kind === 'absent' || (now.kind === 'folder' && target.kind === 'folder') ? [] : folded(path),
+    ),
+  )
+  const removed = new Set(items.flatMap(({ path, target }) => (target.kind === 'absent' ? path : [])))
+  return new Set(
+    renamed
+      .map(({ path }) => [path, ...ancestorsOf(path)])
+      .filter((paths) => !paths.some((path) => written.has(folded(path))))
+      .flatMap((paths) => paths.filter((path) => removed.has(path))),
+  )
 }
 
 /** Lets a read-only folder's own content be restored. Gives the modes to put back. */

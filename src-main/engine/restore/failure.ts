@@ -52,3 +52,10 @@ export function failureOf(path: string, error: unknown): FailedPath {
   if (reason) return { path, reason, message: MESSAGES[reason] }
   return { path, reason: 'io', message: `The system reported ${errorCode(error) ?? String(error)}.` }
 }
+
+/** For one end of a rename whose other end failed. */
+export const heldBack = (path: string, partner: string): FailedPath => ({
+  path,
+  reason: 'blocked',
+  message: `It stays as it is, since its other name, ${JSON.stringify(partner)}, could not be changed.`,
+})

@@ -8,6 +8,7 @@ import type { ReadFile } from '../workers/read-files.ts'
 import { lookUp } from '../workspace/compare.ts'
 import { sameContent } from '../workspace/states.ts'
 import type { ScanResult, Tracker } from '../workspace/tracker.ts'
+import { heldBack } from './failure.ts'
 import { isOversized } from './planner.ts'
 import type { Preview } from './preview.ts'
 
@@ -57,14 +58,17 @@ export async function takeRescue(
   }
 
   const rescue: Rescue = { seq: scan.seq, items: [], refused: [] }
+  const isUnsaved = (path: string): boolean => states.get(path)?.kind === 'unknown' || unsafe.has(path)
   for (const item of items) {
     const now = states.get(item.path) as PathState
-    if (now.kind === 'unknown' || unsafe.has(item.path)) {
+    if (isUnsaved(item.path)) {
       rescue.refused.push({
         path: item.path,
         reason: 'no-rescue',
         message: 'What is there now could not be saved first.',
       })
+    } else if (item.partner !== undefined && isUnsaved(item.partner)) {
+      rescue.refused.push(heldBack(item.path, item.partner))
     } else if (!sameContent(now, item.target)) rescue.items.push({ ...item, now, read: scan.reread.get(item.path) })
   }
   return rescue

@@ -58,7 +58,7 @@ async function takeBackEdit(engine: Engine, current: Target, { before, after }: 
     return {
       kept: { ...kept, mode },
       reverted: { ...reverted, mode: isContested ? before.mode : mode },
-      reason: isContested ? 'mode' : reason,
+      reason: reason ?? (isContested ? 'mode' : undefined),
     }
   }
   // A folder is only what it holds: its mode is no reason to ask whether it should be there.
@@ -80,5 +80,8 @@ export async function takeBack(engine: Engine, now: Target, edits: readonly Path
     reasons.push(keeping.reason, reverting.reason)
   }
   if (sameContent(kept, reverted)) return clean(kept)
-  return { kept, reverted, reason: reasons.find((reason) => reason && reason !== 'lines') ?? 'lines' }
+  if (kept.kind === 'file' && reverted.kind === 'file' && kept.hash === reverted.hash)
+    return { kept, reverted, reason: 'mode' }
+  // Told only of permissions, the user would give up later content unawares.
+  return { kept, reverted, reason: reasons.find((each) => each && each !== 'lines' && each !== 'mode') ?? 'lines' }
 }
