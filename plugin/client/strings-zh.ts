@@ -106,6 +106,7 @@ export const zh: Dictionary = {
   'failed.cancelled': '已停止',
   'failed.io': '无法写入',
   'done.title': '已回退到第 {turn} 轮之前',
+  'done.title.step': '已回退到第 {turn} 轮的第 {step} 步之前',
   'done.counts': '已恢复 {restored} 项 · 已删除 {deleted} 项',
   'done.failed': '未能恢复（{count}）',
   'done.not-opened': '会话未能打开。请刷新页面后在侧栏中选择。',

@@ -110,6 +110,7 @@ export const en = {
   'failed.cancelled': 'Stopped',
   'failed.io': 'It could not be written',
   'done.title': 'Rewound to before turn {turn}',
+  'done.title.step': 'Rewound to before step {step} of turn {turn}',
   'done.counts': '{restored} restored · {deleted} deleted',
   'done.failed': 'Not restored ({count})',
   'done.not-opened': 'The session did not open. Reload the page and pick it in the sidebar.',

@@ -13,11 +13,12 @@ export function UndoBar({ t, host, flow, sessionId: session }: Controls & Sessio
   const [dismissed, setDismissed] = useState<string>()
   if (!reply?.ok || !reply.value?.rewound) return null
   const { id, rewound } = reply.value
+  const { turn, step } = rewound
   if (id === dismissed || recall(id)) return null
   return (
     <div className="tb-bar">
       <RewindIcon />
-      <span>{t('done.title', { turn: rewound.turn })}</span>
+      <span>{step ? t('done.title.step', { turn, step }) : t('done.title', { turn })}</span>
       <Button onClick={() => void flow.preview({ session, undo: id })}>{t('undo')}</Button>
       <Button
         onClick={() => {

@@ -34,7 +34,7 @@ export function nameOf(row: TimelineRow): string {
 
 export function describeRestore({ kind, rewound, reverted }: RestoreRecord, t: TimelineStrings): string {
   if (kind === 'revert') return reverted ? t.revertedTurn(reverted.turn, reverted.step) : t.reverted
-  return kind === 'undo' ? t.undid : rewound ? t.rewoundTo(rewound.turn) : t.restored
+  return kind === 'undo' ? t.undid : rewound ? t.rewoundTo(rewound.turn, rewound.step) : t.restored
 }
 
 export function describeRow(row: TimelineRow, t: TimelineStrings): RowDescription {

@@ -14,7 +14,7 @@ export function RowState({ row }: { readonly row: TimelineRow }): ReactNode {
   const t = useStrings()
   if (row.kind === 'restore') return <RestoreState restore={row.restore} />
   if (row.kind !== 'turn') return null
-  const { state, gap, missedPreImage } = row.turn
+  const { state, gap, missedPreImage, cutAtStep } = row.turn
   return (
     <>
       {missedPreImage && !gap && (
@@ -22,7 +22,11 @@ export function RowState({ row }: { readonly row: TimelineRow }): ReactNode {
           {t.partlyProtected}
         </Badge>
       )}
-      {state !== 'completed' && <Badge tone={STATE_TONES[state]}>{t.states[state]}</Badge>}
+      {cutAtStep === undefined ? (
+        state !== 'completed' && <Badge tone={STATE_TONES[state]}>{t.states[state]}</Badge>
+      ) : (
+        <Badge help={t.cutAtHelp(cutAtStep)}>{t.cutAt(cutAtStep)}</Badge>
+      )}
     </>
   )
 }

@@ -46,7 +46,11 @@ export const useStrings = defineStrings(
     betweenKind: 'No protected turn was running',
     restored: 'Restored files',
     undid: 'Undid a restore',
-    rewoundTo: (turn: number): string => `Rewound to before turn ${turn}`,
+    rewoundTo: (turn: number, step?: number): string =>
+      `Rewound to before ${step ? `step ${step} of ` : ''}turn ${turn}`,
+    cutAt: (step: number): string => `Cut before step ${step}`,
+    cutAtHelp: (step: number): string =>
+      `This branch was rewound to before step ${step}, so it has only the earlier steps of this turn.`,
     reverted: 'Reverted changes',
     revertedTurn: (turn: number, step?: number): string => `Reverted ${step ? `step ${step} of ` : ''}turn ${turn}`,
     rescued: 'Rescue snapshot kept',
@@ -128,7 +132,9 @@ export const useStrings = defineStrings(
     betweenKind: '当时没有受保护的轮次在运行',
     restored: '已恢复文件',
     undid: '已撤销恢复',
-    rewoundTo: (turn) => `已回退到第 ${turn} 轮之前`,
+    rewoundTo: (turn, step) => `已回退到第 ${turn} 轮${step ? `的第 ${step} 步` : ''}之前`,
+    cutAt: (step) => `第 ${step} 步之前`,
+    cutAtHelp: (step) => `此分支回退到了第 ${step} 步之前，因此只包含该轮中更早的步骤。`,
     reverted: '已撤回改动',
     revertedTurn: (turn, step) => `已撤回第 ${turn} 轮${step ? `的第 ${step} 步` : ''}`,
     rescued: '已保留救援快照',

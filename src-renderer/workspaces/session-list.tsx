@@ -26,7 +26,10 @@ export function SessionList({ workspace, current }: SessionListProps): ReactNode
 
   function summaryOf(session: Session | null): string {
     if (!session) return status ? t.snapshots(status.snapshots) : ''
-    return t.turns(session.turns) + (session.parent ? ` · ${t.branchedAt(session.parent.turn)}` : '')
+    if (!session.parent) return t.turns(session.turns)
+    const { turn, cutAtStep } = session.parent
+    // A branch that was cut at a step inherits part of that turn, so its own turns start with the next.
+    return `${t.turns(session.turns)} · ${t.branchedAt(cutAtStep ? turn - 1 : turn, cutAtStep)}`
   }
 
   return (
