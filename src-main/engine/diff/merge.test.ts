@@ -61,3 +61,9 @@ it('gives the bytes of git merge-file wherever both merge cleanly', () => {
   fc.assert(property, { seed: 20_268, numRuns: runs })
   expect(compared).toBeGreaterThan(runs / 3)
 })
+
+it('keeps a moved line whose way back is in conflict', () => {
+  const text = (words: string) => Buffer.from(words.replaceAll(' ', '\r\n'))
+  const [older, base, current] = ['moved a b c d e ', 'a b moved c d E ', 'mine a b moved c d E '].map(text)
+  expect(mergeText({ older, base, current }, 1000)).toEqual({ kept: text('mine a b moved c d e '), reverted: older })
+})

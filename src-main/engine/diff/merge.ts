@@ -93,15 +93,42 @@ function regionsOf(base: Text, sides: readonly Text[], passMs: number): Region[]
   return regions
 }
 
+/** Lines of one of the texts. */
+interface Piece {
+  readonly text: Text
+  readonly lines: Range
+}
+
 /** What one side made of a region. Undefined if it left it alone. */
-function versionOf({ start, end, edits }: Region, side: Text): Buffer | undefined {
+function versionOf({ start, end, edits }: Region, side: Text): Piece | undefined {
   const own = edits.filter((edit) => edit.side === side)
   const [first, last] = [own[0], own.at(-1)]
   if (!first || !last) return undefined
-  return bytesOf(side, {
+  const lines = {
     start: first.after.start - (first.before.start - start),
     end: last.after.end + (end - last.before.end),
-  })
+  }
+  return { text: side, lines }
+}
+
+/** A stretch of the file: as it is now, and as each way of settling conflicts leaves it. */
+interface Slot extends Record<'now' | 'reverted', Piece> {
+  kept: Piece
+}
+
+const isFiller = (key: string): boolean => /^[\s()[\]{};,]*$/.test(key)
+const wordsOf = ({ text, lines }: Piece): string[] =>
+  keysOf(text, lines).flatMap((key) => (isFiller(key) ? [] : key.trim()))
+
+/** Where moved lines would leave their new place but a conflict bars their old one, leaving is part of the conflict. */
+function keepMovedLines(slots: readonly Slot[]): void {
+  const returning = new Set(slots.flatMap(({ reverted }) => wordsOf(reverted)))
+  for (;;) {
+    const kept = new Set(slots.flatMap((slot) => wordsOf(slot.kept)))
+    const losing = slots.filter(({ now }) => wordsOf(now).some((line) => returning.has(line) && !kept.has(line)))
+    if (losing.length === 0) return
+    for (const slot of losing) slot.kept = slot.now
+  }
 }
 
 export interface Merged {
@@ -117,19 +144,25 @@ export function mergeText(contents: Record<'current' | 'base' | 'older', Buffer>
   if (typeof texts === 'string') return texts
   const { current, base, older } = texts
   const mark = current.mark.equals(base.mark) ? older.mark : current.mark
-  const [kept, reverted] = [[mark], [mark]]
+  const slots: Slot[] = []
+  const bytes = ({ text, lines }: Piece): Buffer => bytesOf(text, lines)
+  const leave = (start: number, end: number): void => {
+    const now = { text: base, lines: { start, end } }
+    slots.push({ now, kept: now, reverted: now })
+  }
   let isClean = true
   let line = 0
   for (const region of regionsOf(base, [current, older], passMs)) {
-    const untouched = bytesOf(base, { start: line, end: region.start })
+    leave(line, region.start)
     const [ours, theirs] = [versionOf(region, current), versionOf(region, older)]
-    if (ours && theirs && !ours.equals(theirs)) isClean = false
-    kept.push(untouched, (ours ?? theirs)!)
-    reverted.push(untouched, (theirs ?? ours)!)
+    if (ours && theirs && !bytes(ours).equals(bytes(theirs))) isClean = false
+    slots.push({ now: ours ?? { text: base, lines: region }, kept: (ours ?? theirs)!, reverted: (theirs ?? ours)! })
     line = region.end
   }
-  const rest = bytesOf(base, { start: line, end: base.keys.length })
-  return { kept: Buffer.concat([...kept, rest]), reverted: isClean ? null : Buffer.concat([...reverted, rest]) }
+  leave(line, base.keys.length)
+  if (!isClean) keepMovedLines(slots)
+  const whole = (way: 'kept' | 'reverted'): Buffer => Buffer.concat([mark, ...slots.map((slot) => bytes(slot[way]))])
+  return { kept: whole('kept'), reverted: isClean ? null : whole('reverted') }
 }
 
 /** A conflict's lines as bytes of the two versions. */
@@ -163,7 +196,7 @@ export function conflictHunks(contents: Record<'kept' | 'reverted', Buffer>, pas
     const last = edits.at(-1)
     const gap = last && keysOf(kept, { start: last.before.end, end: edit.before.start })
     // A blank line or a brace that both happen to have does not part one conflict into two.
-    if (last && gap?.every((key) => /^[\s()[\]{};,]*$/.test(key))) {
+    if (last && gap?.every(isFiller)) {
       edits[edits.length - 1] = {
         before: { start: last.before.start, end: edit.before.end },
         after: { start: last.after.start, end: edit.after.end },
