@@ -51,3 +51,20 @@ it('leaves no process or copy behind after a time limit or Ctrl-C', async () => 
   expect(JSON.parse((await done).stdout).refusal.code).toBe('cancelled')
   await expectGone()
 })
+
+it('lets no token kept in a file start a bisect, read its output or export', async () => {
+  const box = createSandbox()
+  const { id } = await box.json(['snap'])
+  const app = await box.serve()
+  const ends = { workspace: box.workspace, good: id, bad: id }
+  for (const [route, body] of [
+    ['bisect/start', { ...ends, command: 'true' }],
+    ['bisect/status', { workspace: box.workspace }],
+    ['bisect/stop', { workspace: box.workspace }],
+    ['export', { workspace: box.workspace, snapshot: id, folder: join(box.root, 'copy') }],
+  ]) {
+    expect([route, (await app.call(route, body)).status]).toEqual([route, 403])
+    expect([route, (await app.call(route, body, app.ownerToken)).body.ok]).toEqual([route, true])
+  }
+  expect((await app.call('bisect/start', { ...ends, command: ' ' }, app.ownerToken)).status).toBe(400)
+})

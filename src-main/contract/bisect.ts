@@ -12,6 +12,8 @@ export interface BisectPoint {
   readonly last: string
   /** Equal for points with the same files, as after an undo. */
   readonly state: string
+  /** Only seen between a turn's steps, where work may be half done. */
+  readonly isMidTurn: boolean
 }
 
 export interface BisectRange {

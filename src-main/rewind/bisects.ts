@@ -36,6 +36,7 @@ interface Parts {
 /** Exports, and the bisects that the window starts. */
 export function createBisects({ engine, cleanup, leases, reservedFolders, onError }: Parts): Bisects {
   const latest = new Map<number, Started>()
+  let isClosed = false
   const latestIn = async (workspace: string): Promise<Started | undefined> =>
     latest.get((await engine.workspaces.get(workspace)).id)
 
@@ -63,6 +64,7 @@ export function createBisects({ engine, cleanup, leases, reservedFolders, onErro
       ...store,
       async 'bisect/start'(request) {
         const { id } = await engine.workspaces.get(request.workspace)
+        if (isClosed) throw new Refused('cancelled', 'Turnback is quitting, so the bisect was not started.')
         const last = latest.get(id)?.status
         if (last && !last.result && !last.refusal)
           throw new Refused('bisect-running', 'A bisect is already running in this workspace; stop it first.')
@@ -89,6 +91,7 @@ export function createBisects({ engine, cleanup, leases, reservedFolders, onErro
       'bisect/stop': async ({ workspace }) => stop(await latestIn(workspace)),
     },
     async close() {
+      isClosed = true
       await Promise.all([...latest.values()].map(stop))
     },
   }

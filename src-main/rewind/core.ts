@@ -98,8 +98,8 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const close = async (): Promise<void> => {
     schedule.close()
     searches.stopAll()
-    await steps.close()
     await bisects.close()
+    await steps.close()
     await cleanup.close()
     await engine.close()
   }

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { Bug } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
+import { createJSONStorage, persist } from 'zustand/middleware'
 import { type BisectStatus, DEFAULT_RUN_SECONDS, MAX_RUN_SECONDS } from '../../src-main/contract/bisect.ts'
 import { NOW, type Span, type TimelineRow, type Workspace } from '../../src-main/contract/history.ts'
 import { Refused } from '../../src-main/contract/refusal.ts'
@@ -28,7 +29,9 @@ interface Draft extends Span {
 }
 
 /** What was last started in each workspace, so that the form matches the runs below it. */
-const useStarted = create<Record<string, Draft | undefined>>(() => ({}))
+const useStarted = create<Record<string, Draft | undefined>>()(
+  persist(() => ({}), { name: 'turnback.bisect', storage: createJSONStorage(() => sessionStorage) }),
+)
 
 const isUnderWay = (status: BisectStatus | null | undefined): boolean => !!status && !status.result && !status.refusal
 

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react'
 import type { BisectStatus } from '../../src-main/contract/bisect.ts'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
 import { useFormat } from '../i18n/format.ts'
-import { describePoint } from '../timeline/describe-row.ts'
+import { describePoint, describeRow } from '../timeline/describe-row.ts'
 import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
 import { Badge } from '../ui/badge.tsx'
 import { ProgressBar } from '../ui/progress-bar.tsx'
@@ -25,7 +25,9 @@ export function BisectRuns({ status, rows, running }: BisectRunsProps): ReactNod
   const shown = runs.find(({ snapshot }) => snapshot === chosen) ?? telling
   function nameOf(snapshot: string): string {
     const row = rows.findLast(({ point }) => point?.id === snapshot)
-    return row ? describePoint(row, words) : t.snapshot(snapshot)
+    if (row) return describePoint(row, words)
+    const closed = rows.findLast(({ span }) => span?.to === snapshot)
+    return closed ? t.after(describeRow(closed, words).title) : t.insideTurn
   }
   return (
     <>

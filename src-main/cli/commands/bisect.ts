@@ -68,6 +68,7 @@ function describeCause({ turn, step, authors }: BisectResult): string[] {
     return [
       `Turn ${turn.turn} of session ${turn.session}: ${turn.prompt}`,
       ...(step ? [`Step ${step.number} (${step.tool}): ${step.command}`] : []),
+      ...(authors.every((author) => 'step' in author) ? [] : ['The change may also have come from outside DSH.']),
     ]
   }
   if (authors.every(({ kind }) => kind === 'outside')) return ['The change was made outside DSH.']

@@ -49,14 +49,23 @@ export async function bisect(job: BisectJob): Promise<BisectResult> {
   }
 }
 
-/** Gives a good snapshot, and the bad one that follows it. */
+/**
+ * Gives a good snapshot, and the bad one that follows it. It finds the turn before the step, so that a turn which
+ * broke the command and mended it again is not blamed.
+ */
 async function narrow(
   points: readonly BisectPoint[],
   test: (point: BisectPoint, snapshot: string, runsLeft: number) => Promise<BisectRun>,
 ): Promise<[string, string]> {
   let [low, high] = [0, points.length - 1]
   const at = (index: number): BisectPoint => points[index] as BisectPoint
-  const halvings = (): number => Math.ceil(Math.log2(high - low))
+  const between = (): number[] => [...points.keys()].slice(low + 1, high)
+  const turnEdges = (): number[] => between().filter((index) => !at(index).isMidTurn)
+  function halvings(): number {
+    const ends = [...turnEdges(), high]
+    const widest = ends.reduce((most, end, index) => Math.max(most, end - (ends[index - 1] ?? low)), 1)
+    return Math.ceil(Math.log2(ends.length)) + Math.ceil(Math.log2(widest))
+  }
   const good = await test(at(low), at(low).first, halvings() + 2)
   if (good.verdict === 'bad') {
     const fault = good.timedOut ? 'ran out of time' : 'fails'
@@ -65,7 +74,8 @@ async function narrow(
   if ((await test(at(high), at(high).last, halvings() + 1)).verdict === 'good')
     throw new Refused('bisect-ends', 'The command passes on the bad snapshot, so there is nothing to find.')
   while (high - low > 1) {
-    const middle = (low + high) >> 1
+    const edges = turnEdges()
+    const middle = edges[(edges.length - 1) >> 1] ?? (low + high) >> 1
     if ((await test(at(middle), at(middle).first, halvings())).verdict === 'good') low = middle
     else high = middle
   }

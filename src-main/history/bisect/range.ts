@@ -7,7 +7,7 @@ import type { Parsed } from '../../contract/routes/index.ts'
 import { locate, fs } from '../../engine/disk/disk.ts'
 import type { Engine } from '../../engine/engine.ts'
 import type { Reader } from '../../engine/store/database.ts'
-import { getSnapshot, listSnapshots, type StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { getSnapshot, listWithSteps, type StoredSnapshot } from '../../engine/store/snapshots.ts'
 import { allStatesAt, statesBetween } from '../../engine/store/versions.ts'
 import { excludedAt, unprotectedAt } from '../../engine/workspace/compare.ts'
 import type { Leases } from './leases.ts'
@@ -28,7 +28,8 @@ export async function bisectRange(
   // Clean-up cannot come between the listing and the hold.
   return tracker.exclusive(async () => {
     for (const end of [request.good, request.bad]) await getSnapshot(db, id, end)
-    const snapshots = await listSnapshots(db, id)
+    // A step's snapshot may be recorded after one of a later scan.
+    const snapshots = (await listWithSteps(db, id)).sort((a, b) => a.seq - b.seq)
     const ids = snapshots.map((snapshot) => snapshot.id)
     const [good, bad] = [ids.indexOf(request.good), ids.indexOf(request.bad)]
     if (good >= bad) throw new Refused('bisect-ends', 'The good snapshot must be older than the bad one.')
@@ -54,12 +55,12 @@ function digestOf(path: string, state: PathState): bigint {
 async function pointsOf(reader: Reader, workspace: number, snapshots: StoredSnapshot[]): Promise<BisectPoint[]> {
   const points: BisectPoint[] = []
   let sum = 0n
-  for (const [index, { id, seq }] of snapshots.entries()) {
+  for (const [index, { id, seq, kind }] of snapshots.entries()) {
     for (const side of await statesBetween(reader, workspace, snapshots[index - 1]?.seq ?? seq, seq))
       for (const [path, state] of side) sum ^= digestOf(path, state)
     const state = sum.toString(36)
     const same = points.at(-1)?.state === state ? points.pop() : undefined
-    points.push({ first: same?.first ?? id, last: id, state })
+    points.push({ first: same?.first ?? id, last: id, state, isMidTurn: kind === 'step' && (same?.isMidTurn ?? true) })
   }
   return points
 }
