@@ -1,3 +1,5 @@
+import { mkdir } from 'node:fs/promises'
+import { attachDsh } from '../crash/testing/app.ts'
 import { changedFile, expect, expectAccessible, test, timelineRow } from './testing/fixture.ts'
 
 test('a turn unfolds into its steps by keyboard, and is rewound to before one', async ({ page, app, project }) => {
@@ -40,6 +42,23 @@ test('a turn unfolds into its steps by keyboard, and is rewound to before one', 
   await page.keyboard.press('ArrowLeft')
   await expect(timelineRow(page, /^\d+Step/)).toHaveCount(0)
   await expect(pane.getByRole('heading', { name: 'Work in steps' })).toBeVisible()
+})
+
+test('a branch that was cut at a step says so', async ({ page, app, project }) => {
+  await mkdir(app.dshHome, { recursive: true })
+  const turn = await project.startTurn('Work in steps', { steps: true })
+  for (const modelStep of [1, 2]) await turn.step('write', { 'cart.js': `${modelStep}\n` }, { modelStep })
+  await turn.end()
+  await attachDsh(app.home, app.dshHome)
+  const plan = await app.call('plans/rewind', { session: `Main session@${project.folder}`, turn: 1, step: 2 })
+  await app.call('plans/apply', { plan: plan.id, conversation: true })
+  await page.goto(app.address)
+  await expect(timelineRow(page, 'Rewound to before step 2 of turn 1')).toBeVisible()
+  await page.getByRole('listbox', { name: 'Sessions' }).getByText('from turn 1, step 2').click()
+  await expect(timelineRow(page, 'Work in steps')).toContainText('Cut before step 2')
+  await expect(timelineRow(page, 'Work in steps')).not.toContainText('Interrupted')
+  await timelineRow(page, 'Work in steps').getByTitle('Show its steps').click()
+  await expect(timelineRow(page, /^\d+Step/)).toHaveCount(1)
 })
 
 test("a rewind names the authors, warns of others' work and can keep it", async ({ page, app, project }) => {

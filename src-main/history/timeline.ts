@@ -54,15 +54,21 @@ export const turnId = ({ session, turn }: Pick<Turn, 'session' | 'turn'>): strin
 
 /** A session's turns and rewinds, with what else happened to the files between two of them. */
 function ofSession(rows: readonly TimelineRow[], session: string, conversation: readonly Turn[]): TimelineRow[] {
-  const ids = new Set(conversation.map(turnId))
+  const turns = new Map(conversation.map((turn) => [turnId(turn), turn]))
   let follows = false
   const chosen = rows.toReversed().filter((row) => {
-    if (row.kind === 'turn') return (follows = ids.has(row.id))
+    if (row.kind === 'turn') return (follows = turns.has(row.id))
     const rewound = row.kind === 'restore' ? row.restore.rewound : null
     if (!rewound) return follows
     return (follows = rewound.branch === session) || rewound.session === session
   })
-  return chosen.reverse()
+  return chosen.reverse().map((row) => {
+    const inherited = turns.get(row.id)
+    if (row.kind !== 'turn' || inherited?.cutAtStep === undefined) return row
+    const { cutAtStep, state, after } = inherited
+    const span = row.point && after ? { from: row.point.id, to: after } : null
+    return { ...row, turn: { ...row.turn, cutAtStep, state, after }, span }
+  })
 }
 
 /** The rows whose span holds one of the scans `seqs`. */

@@ -1,3 +1,4 @@
+import { useMemo } from 'react'
 import { create } from 'zustand'
 import type { TimelineRow, Turn } from '../../src-main/contract/history.ts'
 import type { Step, StepCoverage } from '../../src-main/contract/steps.ts'
@@ -43,5 +44,7 @@ const UNREAD: Steps = { steps: [], coverage: 'unread' }
 /** Undefined until they have arrived. */
 export function useSteps(turn: Turn | undefined): Steps | undefined {
   const { data, error } = useRoute('steps/list', turn ? { session: turn.session, turn: turn.turn } : null)
-  return data ?? (error ? UNREAD : undefined)
+  const cut = turn?.cutAtStep ?? Infinity
+  const found = useMemo(() => data && { ...data, steps: data.steps.filter(({ number }) => number < cut) }, [data, cut])
+  return found ?? (error ? UNREAD : undefined)
 }

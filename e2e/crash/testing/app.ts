@@ -36,7 +36,24 @@ export async function serve({ dataFolder, dshHome }: Place, env = {}) {
   const exited = once(child, 'exit')
   const { value = '{"refusal":"no output"}' } = await createInterface(child.stdout)[Symbol.asyncIterator]().next()
   if (JSON.parse(value).refusal) throw new Error(`turnback serve did not start: ${value}`)
-  const link = JSON.parse(fs.readFileSync(join(dataFolder, 'link.json'), 'utf8'))
+  const { call } = clientOf(dataFolder, linkOf(dataFolder))
+
+  return {
+    call,
+    pid: child.pid,
+    attachDsh: () => attachDsh(dataFolder, dshHome),
+    async stop(signal: NodeJS.Signals) {
+      child.kill(signal)
+      await exited
+    },
+  }
+}
+
+const linkOf = (dataFolder: string) => JSON.parse(fs.readFileSync(join(dataFolder, 'link.json'), 'utf8'))
+
+/** Holds the command stream as a paired DSH does, until the app ends. */
+export async function attachDsh(dataFolder: string, dshHome: string) {
+  const link = linkOf(dataFolder)
   const { call } = clientOf(dataFolder, link)
 
   async function pair() {
@@ -45,29 +62,18 @@ export async function serve({ dataFolder, dshHome }: Place, env = {}) {
     await clientOf(dataFolder, { ...link, token }).call('pairings/redeem', { dshHome })
   }
 
-  return {
-    call,
-    pid: child.pid,
-    /** Holds the command stream as a paired DSH does, until the app ends. */
-    async attachDsh() {
-      const pairingFile = join(dshHome, 'turnback/pairing.json')
-      if (!fs.existsSync(pairingFile)) await pair()
-      const headers = { authorization: `Bearer ${JSON.parse(fs.readFileSync(pairingFile, 'utf8')).token}` }
-      const request = get(`${link.url}/v1/dsh/commands?instance=scripted&canBranch=true`, { headers, agent: false })
-      const [stream] = await once(request.on('error', cutOff), 'response')
-      createInterface(stream)
-        .on('error', cutOff)
-        .on('line', (line) => {
-          if (!line.startsWith('data:')) return
-          const { id, name } = JSON.parse(line.slice('data:'.length))
-          call('dsh/reply', { command: id, reply: { ok: true, value: ANSWERS[name] } }).catch(cutOff)
-        })
-    },
-    async stop(signal: NodeJS.Signals) {
-      child.kill(signal)
-      await exited
-    },
-  }
+  const pairingFile = join(dshHome, 'turnback/pairing.json')
+  if (!fs.existsSync(pairingFile)) await pair()
+  const headers = { authorization: `Bearer ${JSON.parse(fs.readFileSync(pairingFile, 'utf8')).token}` }
+  const request = get(`${link.url}/v1/dsh/commands?instance=scripted&canBranch=true`, { headers, agent: false })
+  const [stream] = await once(request.on('error', cutOff), 'response')
+  createInterface(stream)
+    .on('error', cutOff)
+    .on('line', (line) => {
+      if (!line.startsWith('data:')) return
+      const { id, name } = JSON.parse(line.slice('data:'.length))
+      call('dsh/reply', { command: id, reply: { ok: true, value: ANSWERS[name] } }).catch(cutOff)
+    })
 }
 
 /** A killed app breaks its connections. */
