@@ -54,8 +54,6 @@ export async function measureAgainstGit(size, scratch) {
     printTimes(`Turn with 10 edits${suffix}`, await interleave(31, allThree, turn))
   }
   await measureTurns('')
-  const idle = await interleave(31, { ...captures, turnback: () => app.call('app/status', {}) })
-  others['Floor: a request that does nothing'] = ms(median(idle.turnback))
   if (size === '80k') await measureIdle(app, 'after the first capture', others)
   app.configure({ alwaysWalk: true })
   await measureTurns(', no watcher')
@@ -72,12 +70,11 @@ export async function measureAgainstGit(size, scratch) {
 
   await interleave(TURNS - turns, captures, turn)
   printSizes(`Store after ${TURNS} turns`, app.size(), git.size())
-  for (const count of [10, 1000]) printTimes(`Restore ${count} files`, await timeRestores(app, git, edit, count))
-
   app.command('gc')
   git.repack()
   printSizes('Compacted store, and repacked git', app.size(), git.size())
 
+  for (const count of [10, 1000]) printTimes(`Restore ${count} files`, await timeRestores(app, git, edit, count))
   await app.stop()
 
   others['Floor: a bare stat walk'] = ms(median((await interleave(5, { walk: () => statWalk(workspace) })).walk))
