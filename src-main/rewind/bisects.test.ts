@@ -123,6 +123,18 @@ it("keeps the app's secrets from the command", async () => {
   expect(runs.map(({ output }) => output)).toEqual(['ORDINARY=marked\n', 'ORDINARY=marked\n'])
 })
 
+it('leaves git working when the environment holds settings for it', async () => {
+  const { project, ends } = await brokenByHand()
+  vi.stubEnv('GIT_CONFIG_COUNT', '1')
+  vi.stubEnv('GIT_CONFIG_KEY_0', 'http.extraHeader')
+  vi.stubEnv('GIT_CONFIG_VALUE_0', 'marked')
+  const { runs } = await bisect(project, ends.good, ends.bad, 'env | grep =marked; git init -q && test ! -e broken')
+  expect(runs).toMatchObject([
+    { verdict: 'good', output: '' },
+    { verdict: 'bad', output: '' },
+  ])
+})
+
 it('runs one at a time, and a stop ends nested processes and removes the copy', async () => {
   const { project, ends, left } = await hanging()
   await expect(project.call('bisect/start', { ...ends, command: 'true' })).rejects.toMatchObject(

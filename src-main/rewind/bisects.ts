@@ -10,8 +10,11 @@ import { bisectRange } from '../history/bisect/range.ts'
 import { exportSnapshot } from '../history/export.ts'
 import type { Cleanup } from '../history/upkeep/cleanup.ts'
 
-/** An app that the plugin started has DSH's environment, with its API keys. */
-const SECRET = /^DSH_|KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i
+/**
+ * An app that the plugin started has DSH's environment, with its API keys. Git fails on `GIT_CONFIG_COUNT` without
+ * its `GIT_CONFIG_KEY_n`, so these go together.
+ */
+const SECRET = /^DSH_|^GIT_CONFIG_(COUNT|VALUE_)|KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i
 
 interface Started {
   status: BisectStatus
