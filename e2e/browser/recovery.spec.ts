@@ -12,14 +12,22 @@ const read = ({ folder }: Project, name: string) => readFileSync(join(folder, na
 const filesOf = (project: Project) =>
   Object.fromEntries(readdirSync(project.folder).map((name) => [name, read(project, name)]))
 
-/** `restarted` is the app after it was killed part of the way through a restore from `new` to `old`. */
-const test = base.extend<{ restarted: RunningApp }>({
-  restarted: async ({ app, project, scratch }, provide) => {
+/** `restarted` is the app after it was killed part of the way through a `write` from `new` to `old`. */
+const test = base.extend<{ write: 'restore' | 'revert'; restarted: RunningApp }>({
+  write: ['restore', { option: true }],
+  restarted: async ({ app, project, scratch, write }, provide) => {
     const workspace = project.folder
     await project.write(version('old'))
     const { id: snapshot } = await app.call('capture', { workspace })
     await project.write(version('new'))
-    const plan = await app.call('plans/restore', { workspace, snapshot })
+    const plan =
+      write === 'restore'
+        ? await app.call('plans/restore', { workspace, snapshot })
+        : await app.call('plans/revert', {
+            workspace,
+            from: snapshot,
+            to: (await app.call('capture', { workspace })).id,
+          })
     const applying = app.call('plans/apply', { plan: plan.id, files: true, conversation: false }).catch(String)
     while (!read(project, NAMES[0]).startsWith('old')) await setImmediate()
     await app.stop('SIGKILL')
@@ -94,4 +102,19 @@ test('a killed restore can be finished when no file is left to change', async ({
   await expect(dialog).toBeHidden()
   await expect(offerIn(page)).toBeHidden()
   expect(await restarted.call('recovery/list')).toEqual({ interrupted: [] })
+})
+
+test.describe('a killed revert', () => {
+  test.use({ write: 'revert' })
+
+  test('is offered and finished as a restore is', async ({ page, project, restarted }) => {
+    await page.goto(restarted.address)
+    await expect(offerIn(page)).toContainText(`A revert was interrupted in ${project.folder}`)
+    await expect(timelineRow(page, 'Reverted changes')).toContainText('Interrupted')
+    await page.getByRole('button', { name: 'Finish…' }).click()
+    await page.getByRole('dialog').getByRole('button', { name: 'Finish' }).click()
+    await expect(page.getByRole('dialog')).toBeHidden({ timeout: 90_000 })
+    await expect(offerIn(page)).toBeHidden()
+    expect(filesOf(project)).toEqual(version('old'))
+  })
 })
