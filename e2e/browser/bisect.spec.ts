@@ -67,9 +67,15 @@ test('an export has the exact bytes, and git applies a saved patch to it', async
   await timelineRow(page, 'Change it all').click({ button: 'right' })
   await page.getByRole('menuitem', { name: 'Export to a folder…' }).click()
   const dialog = page.getByRole('dialog')
-  await dialog.getByRole('textbox').fill(project.folder)
-  await page.keyboard.press('Enter')
-  await expect(dialog.getByRole('alert')).toContainText('is not empty')
+  for (const [typed, fault] of [
+    ['~/copy', "Give the folder's full path"],
+    [project.folder, 'is not empty'],
+    ['  ', "Give the folder's full path"],
+  ]) {
+    await dialog.getByRole('textbox').fill(typed)
+    await dialog.getByRole('button', { name: 'Export' }).click()
+    await expect(dialog.getByRole('alert')).toContainText(fault)
+  }
   await dialog.getByRole('textbox').fill(folder)
   await page.keyboard.press('Enter')
   await expect(dialog).toContainText(`Exported 3 files to ${folder}`)

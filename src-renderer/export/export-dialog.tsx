@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import type { Snapshot } from '../../src-main/contract/history.ts'
 import type { Exported } from '../../src-main/contract/routes/export.ts'
+import { absolutePath } from '../../src-main/contract/routes/route.ts'
 import { useAction, useRoute } from '../api/queries.ts'
 import { useReasons } from '../i18n/reasons.ts'
 import { Button } from '../ui/button.tsx'
@@ -35,7 +36,8 @@ function OpenExport({ snapshot: { id, workspace }, name }: Subject): ReactNode {
   const [typed, setTyped] = useState<string>()
   // The sample lies in the data folder, where nothing may be exported.
   const folder = typed ?? (root && !root.sample ? `${root.path}-${id}` : '')
-  const { mutate, data, error, isPending } = useAction('export')
+  const { mutate, data, error, isPending, variables } = useAction('export')
+  const isNotFullPath = variables && !absolutePath.safeParse(variables.folder).success
 
   async function browse(): Promise<void> {
     const picked = await window.turnback?.pickFolder()
@@ -68,7 +70,7 @@ function OpenExport({ snapshot: { id, workspace }, name }: Subject): ReactNode {
               )}
             </div>
           )}
-          <ErrorNotice error={error} />
+          {isNotFullPath ? <Notice tone="warning">{t.notFullPath}</Notice> : <ErrorNotice error={error} />}
         </DialogBody>
         <DialogFooter>
           {!data && (
@@ -98,7 +100,7 @@ function Outcome({ folder, files, notHeld, outside, failed }: Exported): ReactNo
       <Notice tone={failed.length > 0 ? 'warning' : 'success'}>{t.exported(files, folder)}</Notice>
       {items.length > 0 && (
         <section>
-          <h3 className="font-medium">{t.missing}</h3>
+          <h3 className="font-semibold">{t.missing}</h3>
           <ReasonList label={t.missing} items={items} className="-mx-3 max-h-64" />
         </section>
       )}

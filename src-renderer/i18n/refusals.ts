@@ -22,7 +22,7 @@ const ZH: Record<RefusalCode, string> = {
   'missing-folder': '文件夹不存在。',
   'nothing-to-undo': '没有可撤销的操作。',
   'nothing-to-recover': '没有未完成的恢复。',
-  'protected-folder': '该文件夹不能作为工作区。',
+  'protected-folder': '该文件夹属于 Turnback、DSH 或版本控制，请另选一个。',
   'bad-destination': '无法导出到该位置，请选择新文件夹或空文件夹。',
   'bisect-ends': '命令须在较早的快照上通过，并在较晚的快照上失败。',
   'bisect-running': '此工作区已有二分查找在运行。',
