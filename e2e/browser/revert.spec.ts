@@ -162,3 +162,12 @@ test('a step, a session and a hand edit are each taken out of a file that they s
   await expect(dialog).toContainText('Nothing to take back')
   await expect(button(dialog, 'Revert')).toBeDisabled()
 })
+
+test("in the narrowest window, the buttons leave room for a turn's title", async ({ page, app, project }) => {
+  await page.setViewportSize({ width: 900, height: 600 })
+  await project.turn('Change the prices', { 'cart.js': cart() })
+  await page.goto(app.address)
+  await expect(button(page, 'Revert…')).toBeInViewport({ ratio: 1 })
+  const title = await page.getByRole('heading', { name: 'Change the prices' }).boundingBox()
+  expect(title?.width).toBeGreaterThanOrEqual(160)
+})

@@ -39,8 +39,8 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
   if (turn && step) return <StepPane key={step.number} workspace={workspace} turn={turn} step={step} />
   return (
     <section aria-label={t.changes} className="flex h-full flex-col">
-      <header className="flex min-h-16 shrink-0 items-center gap-4 border-b px-4 py-2">
-        <div className="min-w-0 flex-1">
+      <header className="flex min-h-16 shrink-0 flex-wrap items-center gap-x-4 gap-y-1 border-b px-4 py-2">
+        <div className="min-w-40 flex-1">
           <h2 title={title} className="line-clamp-3 text-[15px] font-semibold wrap-anywhere">
             {title}
           </h2>
@@ -53,15 +53,17 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
             <RowTotals workspace={workspace} row={row} />
           </p>
         </div>
-        <RevertButton request={revertOf(row)} />
-        {request && (
-          <Tooltip text={t.actionHelp[row.kind]}>
-            <Button variant="primary" icon={Undo2} onClick={() => openPlan(request)}>
-              {t.actions[request.kind]}
-            </Button>
-          </Tooltip>
-        )}
-        <RowMenuButton row={row} />
+        <div className="flex items-center gap-2">
+          <RevertButton request={revertOf(row)} />
+          {request && (
+            <Tooltip text={t.actionHelp[row.kind]}>
+              <Button variant="primary" icon={Undo2} onClick={() => openPlan(request)}>
+                {t.actions[request.kind]}
+              </Button>
+            </Tooltip>
+          )}
+          <RowMenuButton row={row} />
+        </div>
       </header>
       {row.kind === 'turn' && row.turn.missedPreImage && !row.turn.gap && (
         <Notice banner tone="warning">

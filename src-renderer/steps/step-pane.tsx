@@ -36,10 +36,12 @@ export function StepPane({ workspace, turn, step }: StepPaneProps): ReactNode {
           <h2 className="truncate text-[15px] font-semibold">{tool}</h2>
           <p className="text-xs text-muted">{facts.filter(Boolean).join(' · ')}</p>
         </div>
-        <RevertButton request={revertOfStep(turn, step)} />
-        <Button variant="primary" icon={Undo2} onClick={() => openPlan(rewindOfStep(turn, step, viewed))}>
-          {t.rewind}
-        </Button>
+        <div className="flex items-center gap-2">
+          <RevertButton request={revertOfStep(turn, step)} />
+          <Button variant="primary" icon={Undo2} onClick={() => openPlan(rewindOfStep(turn, step, viewed))}>
+            {t.rewind}
+          </Button>
+        </div>
       </header>
       {command !== '' && (
         <pre title={command} className="shrink-0 border-b bg-surface px-4 py-2.5 font-mono text-xs">
