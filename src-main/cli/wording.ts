@@ -2,7 +2,7 @@ import type { AuthorLabel } from '../contract/authors.ts'
 import type { Conflict, ConflictReason } from '../contract/conflicts.ts'
 import type { PathState, UnprotectedPath } from '../contract/files.ts'
 import type { FailedPath, PlanWarning, SkippedPath } from '../contract/plan.ts'
-import { SKIPPED, UNKNOWN } from '../link/reason-words.ts'
+import { SKIPPED, UNKNOWN } from '../contract/reason-words.ts'
 import { section } from './output.ts'
 
 export const shownPath = (path: string, state: PathState): string => (state.kind === 'folder' ? `${path}/` : path)

@@ -15,7 +15,7 @@ import { excludedAt, unprotectedAt } from '../engine/workspace/compare.ts'
 import { isInternalName } from '../engine/workspace/exclusions.ts'
 import { ABSENT, resolveState } from '../engine/workspace/states.ts'
 import { holds } from '../engine/workspace/work-queue.ts'
-import { viewOfSnapshot } from './changes.ts'
+import { viewOfSnapshot } from './browse/changes.ts'
 
 const UNRECORDED_FOLDER: PathState = { kind: 'folder', mode: 0o755 }
 

@@ -4,7 +4,7 @@ import { isOutside } from '../contract/paths.ts'
 import type { PlanWarning } from '../contract/plan.ts'
 import type { Parsed } from '../contract/routes/index.ts'
 import { STARTERS } from '../contract/starters.ts'
-import { SKIPPED, UNKNOWN } from './reason-words.ts'
+import { SKIPPED, UNKNOWN } from '../contract/reason-words.ts'
 
 type Card = Parsed<'cards/word'>
 type Value<Name extends Card['card']> = Extract<Card, { card: Name }>['value']

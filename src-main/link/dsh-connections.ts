@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { DshCommand, DshCommands, DshInstance } from '../contract/dsh.ts'
 import type { Parsed } from '../contract/routes/index.ts'
-import type { DshGateway } from '../rewind/dsh-gateway.ts'
+import type { DshGateway } from '../rewind/dsh/gateway.ts'
 import type { Subscriber } from './event-stream.ts'
 import { describeIssue } from './validation.ts'
 

@@ -18,7 +18,7 @@ import { type Preview, previewRestore } from '../engine/restore/preview.ts'
 import { getSnapshot } from '../engine/store/snapshots.ts'
 import { isTemporaryOf } from '../engine/workspace/exclusions.ts'
 import type { Tracker } from '../engine/workspace/tracker.ts'
-import { journalOf, type ListedRestore, listRestores, publicRestore } from '../history/restores.ts'
+import { journalOf, type ListedRestore, listRestores, publicRestore } from '../history/records/restores.ts'
 
 const SYNCS_AT_ONCE = 16
 

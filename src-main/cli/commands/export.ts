@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { UNKNOWN } from '../../link/reason-words.ts'
+import { UNKNOWN } from '../../contract/reason-words.ts'
 import { type Context, notEmpty } from '../context.ts'
 import { counted, section } from '../output.ts'
 import { describeFailed } from '../wording.ts'

@@ -3,8 +3,8 @@ import { Refused } from '../../contract/refusal.ts'
 import type { Context } from '../context.ts'
 import { assertFolder } from '../folder.ts'
 import { tell } from '../output.ts'
-import type { PlanReport } from '../plan-report.ts'
-import { type PlanOptions, runPlan, withPlanOptions } from '../run-plan.ts'
+import type { PlanReport } from '../plans/plan-report.ts'
+import { type PlanOptions, runPlan, withPlanOptions } from '../plans/run-plan.ts'
 import { describeInterrupted } from '../trouble.ts'
 
 interface RecoverOptions extends PlanOptions {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { collect, type Context } from '../context.ts'
-import { type PlanOptions, runPlan, toPlanPaths, withPlanOptions } from '../run-plan.ts'
+import { type PlanOptions, runPlan, toPlanPaths, withPlanOptions } from '../plans/run-plan.ts'
 
 export function addRestoreCommands(program: Command, context: Context): void {
   withPlanOptions(program.command('restore'))

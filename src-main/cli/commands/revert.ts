@@ -5,7 +5,7 @@ import type { Plan } from '../../contract/plan.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Input } from '../../contract/routes/index.ts'
 import { collect, type Context, notEmpty } from '../context.ts'
-import { type PlanOptions, runPlan, toPlanPaths, withPlanOptions } from '../run-plan.ts'
+import { type PlanOptions, runPlan, toPlanPaths, withPlanOptions } from '../plans/run-plan.ts'
 
 interface RevertOptions extends PlanOptions {
   readonly session?: string

@@ -7,7 +7,7 @@ import type { Parsed } from '../../contract/routes/index.ts'
 import { MAX_LINES, MAX_TEXT_BYTES } from '../../engine/diff/limits.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { lookUp, type View } from '../../engine/workspace/compare.ts'
-import { turnId } from '../timeline.ts'
+import { turnId } from '../browse/timeline.ts'
 import { type Ancestor, lineageOf, type Point } from './lineage.ts'
 import { snapshotsByScan } from './points.ts'
 

@@ -3,9 +3,9 @@ import type { Parsed } from '../../contract/routes/index.ts'
 import type { Author, TurnPlace } from '../../contract/steps.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { getSnapshot } from '../../engine/store/snapshots.ts'
-import { stretchesBetween } from '../authorship.ts'
-import { stepsOf } from '../steps.ts'
-import { turnsOfWorkspace } from '../turns.ts'
+import { stretchesBetween } from '../authors/stretches.ts'
+import { stepsOf } from '../records/steps.ts'
+import { turnsOfWorkspace } from '../records/turns.ts'
 
 const placesOf = (author: Author): readonly TurnPlace[] =>
   author.kind === 'uncertain' ? author.turns : 'turn' in author ? [author] : []

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path'
 import type { Workspace } from '../../contract/history.ts'
 import { fs } from '../../engine/disk/disk.ts'
 import type { Engine } from '../../engine/engine.ts'
-import { StepRecorder } from '../step-recorder.ts'
-import type { TurnRecorder } from '../turn-recorder.ts'
+import { StepRecorder } from '../recording/step-recorder.ts'
+import type { TurnRecorder } from '../recording/turn-recorder.ts'
 import { type Edits, type Language, SAMPLE_FILES, SAMPLE_TITLE, SAMPLE_TURNS } from './story.ts'
 
 const NO_DEADLINE = Number.MAX_SAFE_INTEGER

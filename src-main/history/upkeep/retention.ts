@@ -2,8 +2,8 @@ import { HIDDEN_DAYS, type Turn } from '../../contract/history.ts'
 import type { Settings } from '../../contract/settings.ts'
 import type { RemovalReason } from '../../contract/storage.ts'
 import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
-import type { StoredRestore } from '../restores.ts'
-import type { StoredSession } from '../sessions.ts'
+import type { StoredRestore } from '../records/restores.ts'
+import type { StoredSession } from '../records/sessions.ts'
 
 export const DAY_MS = 86_400_000
 const RESCUE_DAYS = 30

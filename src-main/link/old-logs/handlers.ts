@@ -4,7 +4,7 @@ import type { OldLog, OldLogScan } from '../../contract/old-logs.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Handlers } from '../../contract/routes/index.ts'
 import type { oldLogRoutes } from '../../contract/routes/old-logs.ts'
-import { type DshGateway, instancesOf } from '../../rewind/dsh-gateway.ts'
+import { type DshGateway, instancesOf } from '../../rewind/dsh/gateway.ts'
 import type { Found } from './migration.ts'
 
 const SCAN_LIFETIME_MS = 5 * 60_000

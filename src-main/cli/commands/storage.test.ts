@@ -1,0 +1,101 @@
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { randomBytes } from 'node:crypto'
+import { describe, expect, it } from 'vitest'
+import { createSandbox } from '../../testing/sandbox.ts'
+
+type Box = ReturnType<typeof createSandbox>
+const packsOf = (box: Box) => {
+  const folder = join(box.dataFolder, 'store/packs')
+  return fs.readdirSync(folder).map((name) => join(folder, name))
+}
+const setSettings = (box: Box, settings: object) =>
+  fs.writeFileSync(join(box.dataFolder, 'settings.json'), JSON.stringify(settings))
+
+it('names the snapshots and paths that damage affects, until a capture heals it', async () => {
+  const box = createSandbox()
+  box.write({ 'a.txt': 'the only content\n' })
+  const { id } = await box.json(['snap'])
+  expect(await box.json(['verify'])).toMatchObject({ intact: true, checked: 1 })
+
+  for (const pack of packsOf(box)) fs.writeFileSync(pack, Buffer.alloc(fs.statSync(pack).size, 'x'))
+  const damaged = await box.run(['verify'])
+  expect(damaged.status).toBe(1)
+  expect(damaged.stdout).toContain(`a.txt in ${box.workspace} (${id})`)
+  expect((await box.run(['status'])).stdout).toContain('Some stored content is damaged')
+
+  await box.json(['snap'])
+  expect(await box.json(['verify'])).toMatchObject({ intact: true })
+})
+
+it('warns of the quota, previews a clean-up, and gives the space back', async () => {
+  const box = createSandbox()
+  const ids = []
+  for (let round = 0; round < 5; round++) {
+    box.write({ 'big.txt': randomBytes(400_000).toString('base64') })
+    ids.push((await box.json(['snap'])).id)
+  }
+  setSettings(box, { maxStoreBytes: 1_000_000 })
+  expect((await box.run(['log'])).stderr).toContain('raise maxStoreBytes')
+  const before = (await box.json(['status'])).storage
+
+  const preview = await box.json(['gc', '--dry-run'])
+  expect(preview.snapshots).toMatchObject(ids.slice(0, 2).map((id) => ({ id, reason: 'quota' })))
+  expect((await box.json(['log'])).snapshots).toHaveLength(5)
+
+  expect(await box.json(['gc'])).toMatchObject({ removedSnapshots: 2 })
+  expect((await box.json(['status'])).storage.bytesOnDisk).toBeLessThan(before.bytesOnDisk - 700_000)
+})
+
+it('forgets a path only after a yes, and protects it again when that is lifted', async () => {
+  const box = createSandbox()
+  box.write({ 'key.pem': 'secret', 'a.txt': 'a' })
+  const { id } = await box.json(['snap'])
+  box.write({ 'key.pem': null })
+  expect((await box.run(['forget', 'key.pem'], { input: 'n\n' })).status).toBe(1)
+  expect((await box.json(['restore', id, '--dry-run'])).restored).toEqual(['key.pem'])
+
+  expect((await box.run(['forget', 'key.pem'], { input: 'y\n' })).stdout).toContain(
+    'Forgot 1 stored version of key.pem',
+  )
+  expect((await box.json(['restore', id, '--dry-run'])).restored).toEqual([])
+  expect((await box.run(['status'])).stdout).toMatch(/Forgotten, .*--lift":\n +key.pem/)
+
+  await box.json(['forget', 'key.pem', '--lift'])
+  box.write({ 'key.pem': 'harmless' })
+  const later = await box.json(['snap'])
+  box.write({ 'key.pem': null })
+  expect((await box.json(['restore', later.id, '--yes'])).restored).toEqual(['key.pem'])
+})
+
+describe('recover', () => {
+  const files = (content: string) =>
+    Object.fromEntries(Array.from({ length: 1500 }, (_, index) => [`f${1000 + index}.txt`, `${content} ${index}`]))
+
+  it.each([
+    ['--finish', 'old'],
+    ['--rollback', 'new'],
+  ])('%s settles a restore that was killed', async (flag, content) => {
+    const box = createSandbox()
+    box.write(files('old'))
+    const { id } = await box.json(['snap'])
+    box.write(files('new'))
+    const { child, done } = box.start(['restore', id, '--yes'])
+    const watcher = fs.watch(box.workspace, (_, name) => name === 'f1020.txt' && child.kill('SIGKILL'))
+    await done
+    watcher.close()
+
+    expect((await box.json(['recover'])).interrupted).toMatchObject([{ kind: 'restore', paths: 1500 }])
+    expect((await box.run(['log'])).stderr).toContain('turnback recover --finish')
+    const elsewhere = await box.run(['recover', flag, '--workspace', box.root])
+    expect(elsewhere.stdout).toContain('Nothing was done')
+    expect(elsewhere.stderr).toContain(`in ${box.workspace} at`)
+    expect(await box.json(['recover', flag])).toMatchObject({ failed: [], rescue: expect.any(String) })
+    expect(box.read()).toEqual(files(content))
+    expect(await box.json(['recover', flag])).toMatchObject({ restored: [], deleted: [], rescue: null })
+  })
+
+  it('takes one of its two actions', async () => {
+    expect((await createSandbox().run(['recover', '--finish', '--rollback'])).status).toBe(2)
+  })
+})

@@ -1,0 +1,100 @@
+import { type Plan, type Selection, selectItems } from '../../contract/plan.ts'
+import { Refused } from '../../contract/refusal.ts'
+import { differingPaths } from '../../rewind/plans/differing-paths.ts'
+import { confirm } from '../confirm.ts'
+import type { Context } from '../context.ts'
+import { tell } from '../output.ts'
+import type { Owner } from '../owner.ts'
+import { describePlan, forecast, heldBack, notesOn, type PlanReport } from './plan-report.ts'
+
+const MAX_PLANS = 3
+const AT_WORK = 'An agent is working in this folder; let it finish, or add --stop to stop it.'
+
+export interface PlanRequest {
+  readonly makePlan: (owner: Owner) => Promise<Plan>
+  readonly selection: Selection
+  readonly stopAgents?: boolean | undefined
+}
+
+const isStale = (error: unknown): error is Refused => error instanceof Refused && error.refusal.code === 'plan-stale'
+
+/** A stale plan has written nothing, so it is made again; a path that never holds still is named. */
+async function retryWhileStale(attempt: (isRetry: boolean) => Promise<PlanReport>): Promise<PlanReport> {
+  for (let plans = 1; ; plans++) {
+    try {
+      return await attempt(plans > 1)
+    } catch (error) {
+      if (!isStale(error)) throw error
+      const { paths } = error.refusal
+      if (plans < MAX_PLANS) continue
+      if (!paths?.length) throw error
+      const named = paths.slice(0, 3).join(', ') + (paths.length > 3 ? ' and more' : '')
+      throw new Refused(
+        'plan-stale',
+        `Nothing was restored, since ${named} kept changing; --exclude PATH leaves a path out.`,
+        paths,
+      )
+    }
+  }
+}
+
+async function apply(owner: Owner, plan: Plan, { selection, stopAgents }: PlanRequest): Promise<PlanReport> {
+  const held = heldBack(plan, selection)
+  if (held) return held
+  // Ctrl-C stops between two files, and the rest are reported as failed. A second one ends the process.
+  const stop = (): void =>
+    void owner.call('plans/stop', { plan: plan.id }).catch(() => tell(['It could not be stopped.']))
+  process.once('SIGINT', stop)
+  try {
+    const result = await owner.call('plans/apply', {
+      plan: plan.id,
+      exclude: selection.exclude?.slice(),
+      outside: selection.outside?.slice(),
+      stopAgents,
+    })
+    return { ...result, ...notesOn(plan, selection) }
+  } catch (error) {
+    if (stopAgents || !(error instanceof Refused) || error.refusal.code !== 'agent-working') throw error
+    throw new Refused('agent-working', `Nothing was restored. ${AT_WORK}`)
+  } finally {
+    process.off('SIGINT', stop)
+  }
+}
+
+export function applyUnasked(context: Context, request: PlanRequest): Promise<PlanReport> {
+  return retryWhileStale(() => context.withOwner(async (owner) => apply(owner, await request.makePlan(owner), request)))
+}
+
+/**
+ * The store is not held while the user thinks, or DSH's next turn could not start the app. So the plan is made again
+ * after the yes, and applied only if it is the one that was shown.
+ */
+export function applyConfirmed(context: Context, request: PlanRequest): Promise<PlanReport> {
+  const { makePlan, selection, stopAgents } = request
+  const { show } = context
+  return retryWhileStale(async (isRetry) => {
+    const shown = await context.withOwner(makePlan)
+    const held = heldBack(shown, selection)
+    if (held) return held
+    if (['restore', 'revert'].includes(shown.kind) && selectItems(shown.items, selection).length === 0)
+      return forecast(shown, selection)
+    if (isRetry) show(['The files have changed since that plan. This is the new one:'])
+    show(describePlan(shown, selection))
+    if (shown.working && stopAgents) {
+      await confirm('Stop everything that is working in this folder, and go ahead?')
+      // Files may not hold still until the agents stop. DSH is attached, so the app is running and still has this plan.
+      return context.withOwner((owner) => apply(owner, shown, request))
+    }
+    if (shown.working) show([AT_WORK])
+    await confirm('Go ahead?')
+
+    return context.withOwner(async (owner) => {
+      const plan = await makePlan(owner)
+      const changed = differingPaths(shown.items, plan.items, selection)
+      if (changed.length > 0 || plan.snapshot !== shown.snapshot) {
+        throw new Refused('plan-stale', 'Nothing was restored, since the workspace kept changing.', changed)
+      }
+      return apply(owner, plan, request)
+    })
+  })
+}

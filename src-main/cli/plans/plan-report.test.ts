@@ -1,0 +1,19 @@
+import { expect, it } from 'vitest'
+import { projectWith } from '../../rewind/testing/project.ts'
+import { describePlan } from './plan-report.ts'
+
+it("names the authors in a plan, and warns of others' work unless it is left out", async () => {
+  const project = await projectWith()
+  const { before } = await project.startTurn('a', 1, { steps: true, session: project.session('a', { title: 'Cart' }) })
+  await project.step('a', 1, 'touch agent.txt')
+  await project.endTurn('a', 1)
+  project.sh('touch hand.txt')
+  const plan = await project.plan(before)
+  expect(describePlan(plan, {}).slice(0, 4)).toEqual([
+    '  delete   agent.txt  [this session]',
+    '  delete   hand.txt  [outside DSH]',
+    '"This session" is "Cart".',
+    expect.stringMatching(/^Warning: this takes back changes/),
+  ])
+  expect(describePlan(plan, { exclude: ['hand.txt'] }).join('\n')).not.toContain('Warning')
+})

@@ -1,0 +1,67 @@
+// What the commands that write to a workspace share: their flags, and the way from plan to report.
+import { lstatSync } from 'node:fs'
+import { resolve } from 'node:path'
+import type { Command } from 'commander'
+import { isWithin } from '../../contract/paths.ts'
+import { type Plan, unsettledConflicts } from '../../contract/plan.ts'
+import { Refused } from '../../contract/refusal.ts'
+import { applyConfirmed, applyUnasked, type PlanRequest } from './apply-plan.ts'
+import { collect, type Context } from '../context.ts'
+import { toPlanPath } from '../path-arguments.ts'
+import { describePlan, describeResult, forecast } from './plan-report.ts'
+
+export interface PlanOptions {
+  readonly dryRun?: true
+  readonly yes?: true
+  readonly stop?: true
+  readonly exclude?: string[]
+  readonly outside?: string[]
+}
+
+export const withPlanOptions = (command: Command): Command =>
+  command
+    .option('--dry-run', 'show the plan and change nothing')
+    .option('-y, --yes', 'do not ask')
+    .option('--stop', 'first stop every turn, background job and subagent in the folder')
+    .option('--exclude <path>', 'leave this file or folder as it is (repeatable)', collect)
+    .option('--outside <path>', 'also restore this file outside the workspace (repeatable)', collect)
+
+export const toPlanPaths = (context: Context, typed: readonly string[] = []): string[] =>
+  typed.map((argument) => toPlanPath(context.workspace(), process.cwd(), argument))
+
+export async function runPlan(
+  context: Context,
+  options: PlanOptions,
+  planWith: PlanRequest['makePlan'],
+): Promise<void> {
+  const selection = { exclude: toPlanPaths(context, options.exclude), outside: toPlanPaths(context, options.outside) }
+  if (selection.exclude.includes(''))
+    throw new Refused('bad-request', 'Excluding the whole workspace leaves nothing to do.')
+  const makePlan: PlanRequest['makePlan'] = async (owner) => {
+    const plan = await planWith(owner)
+    for (const path of [...selection.exclude, ...selection.outside]) assertKnown(context.workspace(), plan, path)
+    return plan
+  }
+
+  if (options.dryRun) {
+    const plan = await context.withOwner(makePlan)
+    context.report(forecast(plan, selection), () => describePlan(plan, selection))
+    if (plan.refused.length > 0 || unsettledConflicts(plan, selection).length > 0) process.exitCode = 1
+    return
+  }
+  const result = await (options.yes ? applyUnasked : applyConfirmed)(context, {
+    makePlan,
+    selection,
+    stopAgents: options.stop,
+  })
+  context.report(result, () => describeResult(result))
+  if (result.failed.length > 0 || result.conflicts?.length) process.exitCode = 1
+}
+
+/** A mistyped `--exclude` would overwrite the very file that the user meant to keep. */
+function assertKnown(workspace: string, plan: Plan, path: string): void {
+  const roots = new Set([path])
+  if ([...plan.items, ...plan.skipped, ...plan.refused].some((item) => isWithin(item.path, roots))) return
+  if (lstatSync(resolve(workspace, path.replace(/^\/(?=[A-Za-z]:)/, '')), { throwIfNoEntry: false })) return
+  throw new Refused('unknown-path', `"${path}" is neither in the plan nor on disk.`, [path])
+}

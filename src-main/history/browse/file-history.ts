@@ -1,0 +1,82 @@
+import type { PathState, PathVersion, TreeEntry } from '../../contract/files.ts'
+import type { TimelineRow } from '../../contract/history.ts'
+import { byPath, isOutside, parentOf } from '../../contract/paths.ts'
+import type { Reader } from '../../engine/store/database.ts'
+import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { childrenAt, versionsOf } from '../../engine/store/versions.ts'
+import { changesOf, compare, lookUp, type View } from '../../engine/workspace/compare.ts'
+import { ABSENT } from '../../engine/workspace/states.ts'
+
+export async function listFolder(
+  reader: Reader,
+  workspace: number,
+  view: View,
+  now: View,
+  folder: string,
+): Promise<TreeEntry[]> {
+  const preImages = [...(view.preImages ?? [])].filter(([path]) => !isOutside(path) && parentOf(path) === folder)
+  const states = [...new Map([...(await childrenAt(reader, workspace, view.seq, folder)), ...preImages])].filter(
+    ([, state]) => state.kind !== 'absent' && !(state.kind === 'unknown' && state.reason === 'internal'),
+  )
+  const today = await lookUp(
+    reader,
+    workspace,
+    now,
+    states.map(([path]) => path),
+  )
+  return states
+    .map(([path, state]) => ({ path, state, now: today.get(path) as PathState }))
+    .sort((a, b) => Number(b.state.kind === 'folder') - Number(a.state.kind === 'folder') || byPath(a, b))
+}
+
+/** `snapshots` is oldest first, and `rows` newest first. */
+export async function historyOf(
+  reader: Reader,
+  workspace: number,
+  snapshots: readonly StoredSnapshot[],
+  rows: readonly TimelineRow[],
+  path: string,
+): Promise<PathVersion[]> {
+  const positions = new Map(snapshots.map(({ id }, index) => [id, index]))
+  const rowAt = (index: number): string | null =>
+    rows.find(
+      ({ span }) =>
+        span && (positions.get(span.from) ?? Infinity) < index && index <= (positions.get(span.to) ?? Infinity),
+    )?.id ?? null
+
+  const found: PathVersion[] = []
+  let name = path
+  let versions = await versionsOf(reader, workspace, name)
+  const stateAt = (snapshot: StoredSnapshot | undefined): PathState | undefined =>
+    snapshot && versions.find(({ since, until }) => since <= snapshot.seq && snapshot.seq < (until ?? Infinity))?.state
+  let edges = new Set(versions.flatMap(({ since, until }) => [since, until]))
+  const hasEdge = (from: number, to: number): boolean => {
+    for (let seq = from + 1; seq <= to; seq++) if (edges.has(seq)) return true
+    return false
+  }
+
+  for (let index = snapshots.length - 1; index >= 0; index--) {
+    const [previous, snapshot] = [snapshots[index - 1], snapshots[index] as StoredSnapshot]
+    if (!hasEdge(previous?.seq ?? 0, snapshot.seq)) continue
+    const [before, after] = [stateAt(previous), stateAt(snapshot)]
+    // Only where it comes or goes can the other paths say more: that it was renamed, or merely out of view.
+    const differences =
+      previous && (!before || !after)
+        ? await compare(reader, workspace, previous, snapshot)
+        : new Map([[name, { before: before ?? ABSENT, after: after ?? ABSENT }]])
+    const change = changesOf(differences).find((candidate) => candidate.path === name || candidate.renamedFrom === name)
+    if (!change) continue
+    found.push({
+      snapshot: snapshot.id,
+      previous: previous?.id ?? null,
+      time: snapshot.time,
+      change,
+      row: rowAt(index),
+    })
+    if (change.renamedFrom === undefined || change.renamedFrom === name) continue
+    name = change.renamedFrom
+    versions = await versionsOf(reader, workspace, name)
+    edges = new Set(versions.flatMap(({ since, until }) => [since, until]))
+  }
+  return found
+}

@@ -1,0 +1,142 @@
+import { NOW, type Timeline, type TimelineRow, type Turn } from '../../contract/history.ts'
+import type { Reader } from '../../engine/store/database.ts'
+import { listSnapshots, newestSnapshots, publicSnapshot, type StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { scansChanging } from '../../engine/store/versions.ts'
+import { countWhile } from '../count-while.ts'
+import { lastWrite, type ListedRestore, listRestores, publicRestore } from '../records/restores.ts'
+import { currentSession, getSession, listSessions } from '../records/sessions.ts'
+import { conversationOf, type StoredTurn, turnsOfWorkspace } from '../records/turns.ts'
+
+export interface TimelineRequest {
+  readonly workspace: number
+  readonly session?: string | undefined
+  readonly path?: string | undefined
+  /** Only the first rows. */
+  readonly isBrief?: boolean
+  /** A turn as it is to be shown, which for a running one depends on whether its DSH is still there. */
+  readonly present: (turn: StoredTurn) => Turn
+}
+
+const BRIEF_ROWS = 50
+/** Well more than those rows need, since the oldest may belong to a turn that is cut off. */
+const BRIEF_SNAPSHOTS = 200
+
+export async function readTimeline(
+  reader: Reader,
+  { workspace, session, path, isBrief, present }: TimelineRequest,
+): Promise<Timeline> {
+  const recent = isBrief ? await newestSnapshots(reader, workspace, BRIEF_SNAPSHOTS) : []
+  const isCut = recent.length === BRIEF_SNAPSHOTS
+  const [turns, restores, sessions, current] = await Promise.all([
+    turnsOfWorkspace(reader, workspace, isCut ? recent[0]?.time : undefined),
+    listRestores(reader, workspace),
+    listSessions(reader, workspace),
+    currentSession(reader, workspace),
+  ])
+  // Read last, so that it holds every snapshot that the others name.
+  const snapshots = await (isCut
+    ? newestSnapshots(reader, workspace, BRIEF_SNAPSHOTS)
+    : listSnapshots(reader, workspace))
+  let rows = buildRows(snapshots, turns.map(present), restores)
+  if (session !== undefined)
+    rows = ofSession(rows, session, await conversationOf(reader, await getSession(reader, session)))
+  if (path !== undefined) rows = changing(rows, snapshots, await scansChanging(reader, workspace, path))
+  const lastRestore = lastWrite(restores)
+  return {
+    rows: isCut ? rows.slice(0, BRIEF_ROWS) : rows,
+    sessions,
+    currentSession: current,
+    lastRestore: lastRestore ? publicRestore(lastRestore) : null,
+  }
+}
+
+export const turnId = ({ session, turn }: Pick<Turn, 'session' | 'turn'>): string => `turn:${session}:${turn}`
+
+/** A session's turns and rewinds, with what else happened to the files between two of them. */
+function ofSession(rows: readonly TimelineRow[], session: string, conversation: readonly Turn[]): TimelineRow[] {
+  const turns = new Map(conversation.map((turn) => [turnId(turn), turn]))
+  let follows = false
+  const chosen = rows.toReversed().filter((row) => {
+    if (row.kind === 'turn') return (follows = turns.has(row.id))
+    const rewound = row.kind === 'restore' ? row.restore.rewound : null
+    if (!rewound) return follows
+    return (follows = rewound.branch === session) || rewound.session === session
+  })
+  return chosen.reverse().map((row) => {
+    const inherited = turns.get(row.id)
+    if (row.kind !== 'turn' || inherited?.cutAtStep === undefined) return row
+    const { cutAtStep, state, after } = inherited
+    const span = row.point && after ? { from: row.point.id, to: after } : null
+    return { ...row, turn: { ...row.turn, cutAtStep, state, after }, span }
+  })
+}
+
+/** The rows whose span holds one of the scans `seqs`. */
+function changing(
+  rows: readonly TimelineRow[],
+  snapshots: readonly StoredSnapshot[],
+  seqs: readonly number[],
+): TimelineRow[] {
+  const seqOf = new Map(snapshots.map(({ id, seq }) => [id, seq]))
+  const countUpTo = (id: string): number => countWhile(seqs, (seq) => seq <= (seqOf.get(id) ?? Infinity))
+  return rows.filter(({ span }) => span && countUpTo(span.from) < countUpTo(span.to))
+}
+
+/** Newest first. Every change between two snapshots falls to some row. */
+export function buildRows(
+  snapshots: readonly StoredSnapshot[],
+  turns: readonly Turn[],
+  restores: readonly ListedRestore[],
+): TimelineRow[] {
+  const positions = new Map<string | null, number>(snapshots.map(({ id }, index) => [id, index]))
+  const placed: [position: number, row: TimelineRow][] = []
+  // How many spans begin, less how many end, at each snapshot.
+  const opened = new Int32Array(snapshots.length + 1)
+
+  const place = (
+    from: string | null,
+    to: string | null,
+    time: number,
+  ): [number, Pick<TimelineRow, 'point' | 'span'>] => {
+    const start = positions.get(from)
+    const end = to === NOW ? snapshots.length : positions.get(to)
+    if (start === undefined)
+      return [countWhile(snapshots, (snapshot) => snapshot.time <= time) - 0.75, { point: null, span: null }]
+    const point = publicSnapshot(snapshots[start] as StoredSnapshot)
+    if (end === undefined || to === null) return [start, { point, span: null }]
+    opened[start] = (opened[start] ?? 0) + 1
+    opened[end] = (opened[end] ?? 0) - 1
+    return [start, { point, span: { from: point.id, to } }]
+  }
+
+  for (const turn of turns) {
+    const [position, where] = place(turn.before, turn.after ?? (turn.state === 'running' ? NOW : null), turn.startedAt)
+    placed.push([position, { kind: 'turn', id: turnId(turn), time: turn.startedAt, turn, ...where }])
+  }
+  for (const restore of restores) {
+    const [position, where] = place(restore.rescue, restore.after, restore.time)
+    placed.push([
+      position,
+      { kind: 'restore', id: `restore:${restore.id}`, time: restore.time, restore: publicRestore(restore), ...where },
+    ])
+  }
+
+  const rescues = new Set(restores.map(({ rescue }) => rescue))
+  let spansOpen = 0
+  snapshots.forEach((snapshot, index) => {
+    const { id, time, kind } = snapshot
+    const previous = snapshots[index - 1]
+    const span = previous ? { from: previous.id, to: id } : null
+    // A recovery's rescue holds the edits made since the crash, and belongs to no restore.
+    if (kind === 'manual' || kind === 'baseline' || (kind === 'rescue' && !rescues.has(id))) {
+      placed.push([index, { kind: 'snapshot', id: `snapshot:${id}`, time, point: publicSnapshot(snapshot), span }])
+    } else if (previous && spansOpen === 0 && previous.revision !== snapshot.revision) {
+      placed.push([index - 0.5, { kind: 'between', id: `between:${id}`, time, point: publicSnapshot(previous), span }])
+    }
+    spansOpen += opened[index] ?? 0
+  })
+  return placed
+    .sort(([a, first], [b, second]) => a - b || first.time - second.time)
+    .map(([, row]) => row)
+    .reverse()
+}

@@ -1,0 +1,82 @@
+import type { SnapshotKind } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
+import { announce, type Engine } from '../../engine/engine.ts'
+import type { Transaction } from '../../engine/store/database.ts'
+import { insertSnapshot } from '../../engine/store/snapshots.ts'
+import type { Tracker } from '../../engine/workspace/tracker.ts'
+
+export interface CaptureOptions {
+  readonly kind: SnapshotKind
+  readonly label?: string | undefined
+  /** After it, the files may no longer be what the snapshot is meant to show. */
+  readonly deadline?: number | undefined
+  /** Commits together with the snapshot. */
+  readonly record?: (transaction: Transaction, snapshot: string) => Promise<void>
+}
+
+export interface Captured {
+  readonly id: string
+  readonly seq: number
+}
+
+/**
+ * Takes a durable snapshot, or none when the scan ends past the deadline; what it stored still speeds up the next.
+ * Call it inside `tracker.exclusive`.
+ */
+export async function capture(
+  engine: Engine,
+  tracker: Tracker,
+  options: CaptureOptions & { deadline?: undefined },
+): Promise<Captured>
+export async function capture(engine: Engine, tracker: Tracker, options: CaptureOptions): Promise<Captured | undefined>
+export async function capture(
+  engine: Engine,
+  tracker: Tracker,
+  { kind, label, deadline = Infinity, record }: CaptureOptions,
+): Promise<Captured | undefined> {
+  // Nobody waits for a turn's end, so that is when a full walk finds what raised no event.
+  const { seq, readAt } = await tracker.scan({ isQuick: kind !== 'turn-end' })
+  if (readAt > deadline) return undefined
+  const id = await engine.db.write(async (transaction) => {
+    const snapshot = await insertSnapshot(transaction, tracker.id, seq, kind, label)
+    await record?.(transaction, snapshot)
+    return snapshot
+  })
+  announce(engine, tracker.id)
+  return { id, seq }
+}
+
+/** A scan that ended in time may take this much longer to commit. */
+const COMMIT_GRACE_MS = 1000
+
+/** Stops waiting for a capture that is late. Its scan carries on, so that the next one is quick. */
+export function untilDeadline<T>(
+  taking: Promise<T>,
+  deadline: number,
+  onLateError: (error: unknown) => void,
+): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => {
+        taking.catch(onLateError)
+        resolve(undefined)
+      },
+      Math.max(deadline - Date.now(), 0) + COMMIT_GRACE_MS,
+    )
+    void taking.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
+}
+
+/** A snapshot that the user asked for. */
+export async function captureOnRequest(engine: Engine, tracker: Tracker, label: string | undefined): Promise<Captured> {
+  const { scanTimeoutMs } = engine.settings(tracker.root)
+  const deadline = Date.now() + scanTimeoutMs
+  const taking = tracker.exclusive(() => capture(engine, tracker, { kind: 'manual', label, deadline }))
+  // A scan that fails after this is made again by the next snapshot, which then reports it.
+  const captured = await untilDeadline(taking, deadline, () => {})
+  if (captured) return captured
+  throw new Refused(
+    'late',
+    `The scan took over ${scanTimeoutMs} ms (scanTimeoutMs), so there is no snapshot; it carries on, so try again, or exclude large folders.`,
+  )
+}

@@ -1,0 +1,189 @@
+import { Refused } from '../../contract/refusal.ts'
+import type { Output, Parsed } from '../../contract/routes/index.ts'
+import type { TurnPlace } from '../../contract/steps.ts'
+import type { Engine } from '../../engine/engine.ts'
+import type { Transaction } from '../../engine/store/database.ts'
+import { getSession } from '../records/sessions.ts'
+import {
+  coverageOf,
+  doubtStep,
+  doubtUnfinished,
+  endStep,
+  insertStep,
+  lowerCoverage,
+  newestPoint,
+  openSteps,
+  pointAt,
+  publicStep,
+  stepsOf,
+} from '../records/steps.ts'
+import { excerptOf, resolveTurn, unknownTurn } from '../records/turns.ts'
+
+/** A capture before a call mostly finds nothing new, so its time is what every call would have to wait. */
+const SLOW_CAPTURE_MS = 500
+const SLOW_IN_A_ROW = 3
+
+interface SteppedTurn extends TurnPlace {
+  readonly workspace: number
+  readonly before: string
+  readonly isRunning: 0 | 1
+}
+
+const tooLate = (): Refused => new Refused('late', 'The files were not saved before the tool call began.')
+
+async function endOf(transaction: Transaction, { session, turn }: TurnPlace, call: string): Promise<string> {
+  const step = await transaction.get<{ after: string | null }>(
+    'SELECT snapshot_after AS after FROM steps WHERE session = ? AND turn = ? AND call = ?',
+    [session, turn, call],
+  )
+  if (!step?.after) throw tooLate()
+  return step.after
+}
+
+/** Turns the tool calls that the plugin reports into steps. */
+export class StepRecorder {
+  readonly #engine: Engine
+  /** By workspace. It outlasts the turn, so that the next one gives up at its first slow capture. */
+  readonly #slowInARow = new Map<number, number>()
+  readonly #lastEndMs = new Map<number, number>()
+
+  constructor(engine: Engine) {
+    this.#engine = engine
+  }
+
+  async list(input: Parsed<'steps/list'>): Promise<Output<'steps/list'>> {
+    const { db } = this.#engine
+    const turn = await resolveTurn(db, await getSession(db, input.session), input.turn)
+    return { steps: (await stepsOf(db, turn)).map(publicStep), coverage: await coverageOf(db, turn) }
+  }
+
+  async start({ deadline, follows, ...report }: Parsed<'steps/start'>): Promise<Output<'steps/start'>> {
+    const turn = await this.#turn(report)
+    const tracker = await this.#engine.workspaces.get(turn.workspace)
+    const record = async (
+      captureMs: number,
+      pointIn: (transaction: Transaction) => Promise<string>,
+    ): Promise<Output<'steps/start'>> => {
+      const isSlow = this.#isSlow(turn.workspace, captureMs)
+      await this.#write(turn, async (transaction) => {
+        await insertStep(transaction, turn, {
+          ...report,
+          command: excerptOf(report.command),
+          before: await pointIn(transaction),
+        })
+        if (isSlow) await lowerCoverage(transaction, turn, 'slow')
+      })
+      return { isSlow }
+    }
+    return this.#orMissed(turn, () =>
+      tracker.exclusive(async () => {
+        if (follows)
+          return record(this.#lastEndMs.get(turn.workspace) ?? 0, (transaction) => endOf(transaction, turn, follows))
+        const began = performance.now()
+        const { seq, readAt } = await tracker.scan({ isQuick: true })
+        if (readAt > deadline) throw tooLate()
+        return record(performance.now() - began, (transaction) => pointAt(transaction, turn, seq))
+      }),
+    )
+  }
+
+  /** A job can outlast its turn, so it gets a step even if its start was not recorded. Nobody can rewind to that one. */
+  async doubt({ doubt, ...report }: Parsed<'steps/doubt'>): Promise<null> {
+    const turn = await this.#turn(report)
+    await this.#write(turn, async (transaction) => {
+      if (doubt === 'background') {
+        const before = await newestPoint(transaction, turn)
+        await insertStep(transaction, turn, { ...report, command: excerptOf(report.command), writes: true, before })
+      }
+      await doubtStep(transaction, turn, report.call, doubt)
+    })
+    return null
+  }
+
+  async end({ call, doubt, deadline = Infinity, ...place }: Parsed<'steps/end'>): Promise<null> {
+    const turn = await this.#turn(place)
+    const tracker = await this.#engine.workspaces.get(turn.workspace)
+    await this.#orMissed(turn, () =>
+      tracker.exclusive(async () => {
+        const step = await this.#engine.db.get<{ before: string; isIdle: 0 | 1 }>(
+          `SELECT snapshot_before AS before,
+             NOT writes AND number = (SELECT max(number) FROM steps WHERE session = ?1 AND turn = ?2) AS isIdle
+           FROM steps WHERE session = ?1 AND turn = ?2 AND call = ?3`,
+          [turn.session, turn.turn, call],
+        )
+        if (!step) return this.#write(turn, (transaction) => lowerCoverage(transaction, turn, 'missed'))
+        // It wrote nothing and held no other call, so there is nothing to look for.
+        if (step.isIdle) return this.#write(turn, (transaction) => endStep(transaction, turn, call, step.before, null))
+        const began = performance.now()
+        const { seq, readAt } = await tracker.scan({ isQuick: true })
+        this.#lastEndMs.set(turn.workspace, performance.now() - began)
+        const finalDoubt = doubt ?? (readAt > deadline ? 'unrecorded' : null)
+        await this.#write(turn, async (transaction) =>
+          endStep(transaction, turn, call, await pointAt(transaction, turn, seq), finalDoubt),
+        )
+      }),
+    )
+    return null
+  }
+
+  /** For a store that has just been opened: whatever was under way went on unseen. */
+  async afterAbsence(): Promise<void> {
+    const { db } = this.#engine
+    const unfinished = await db.get(
+      `SELECT 1 FROM turns WHERE state = 'running' AND steps = 'all'
+       UNION ALL SELECT 1 FROM steps WHERE snapshot_after IS NULL AND doubt IS NULL LIMIT 1`,
+    )
+    if (unfinished) await db.writeUnsynced(doubtUnfinished)
+  }
+
+  /** Ends the steps whose DSH is gone. Should it report one of them after all, its word replaces this. */
+  async closeAbandoned(isAlive: (instance: string | null) => boolean): Promise<void> {
+    const { db, workspaces } = this.#engine
+    for (const step of await openSteps(db)) {
+      if (isAlive(step.instance)) continue
+      const turn = await this.#turn(step)
+      const tracker = await workspaces.get(turn.workspace)
+      await tracker.exclusive(async () => {
+        // The next turn reports a folder that cannot be scanned.
+        const scan = await tracker.scan({ isQuick: true }).catch(() => undefined)
+        await this.#write(turn, async (transaction) => {
+          const after = await (scan ? pointAt(transaction, turn, scan.seq) : newestPoint(transaction, turn))
+          await endStep(transaction, turn, step.call, after, 'unrecorded')
+        })
+      })
+    }
+  }
+
+  #isSlow(workspace: number, ms: number): boolean {
+    const count = ms > SLOW_CAPTURE_MS ? (this.#slowInARow.get(workspace) ?? 0) + 1 : 0
+    this.#slowInARow.set(workspace, count)
+    return count >= SLOW_IN_A_ROW
+  }
+
+  async #turn({ session, turn }: TurnPlace): Promise<SteppedTurn> {
+    const found = await this.#engine.db.get<SteppedTurn>(
+      `SELECT session, turn, workspace, snapshot_before AS before, state = 'running' AS isRunning
+       FROM turns WHERE session = ? AND turn = ?`,
+      [session, turn],
+    )
+    if (!found) throw unknownTurn(turn)
+    if (!found.before) throw new Refused('turn-unprotected', 'A turn with no snapshot has no steps.')
+    return found
+  }
+
+  async #orMissed<T>(turn: SteppedTurn, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work()
+    } catch (error) {
+      await this.#write(turn, (transaction) => lowerCoverage(transaction, turn, 'missed'))
+      throw error
+    }
+  }
+
+  /** The turn's end syncs its steps. One that a power cut leaves running counts as having missed some. */
+  async #write(turn: SteppedTurn, work: (transaction: Transaction) => Promise<void>): Promise<void> {
+    const { db, emit } = this.#engine
+    await (turn.isRunning ? db.writeUnsynced(work) : db.write(work))
+    emit({ type: 'timeline', workspace: String(turn.workspace) })
+  }
+}

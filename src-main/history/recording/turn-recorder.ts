@@ -1,0 +1,181 @@
+import type { Gap } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { Parsed } from '../../contract/routes/index.ts'
+import type { TurnReport } from '../../contract/routes/turns.ts'
+import { announce, type Engine } from '../../engine/engine.ts'
+import type { Transaction } from '../../engine/store/database.ts'
+import type { Tracker } from '../../engine/workspace/tracker.ts'
+import { capture, untilDeadline } from './capture.ts'
+import { savePreImage } from './pre-image.ts'
+import { listRestores } from '../records/restores.ts'
+import { findSession, saveSession, setCurrentSession } from '../records/sessions.ts'
+import { coverageOf, lowerCoverage } from '../records/steps.ts'
+import {
+  endTurn,
+  excerptOf,
+  findTurn,
+  insertTurn,
+  moveTurnEnd,
+  newestTurn,
+  ownTurns,
+  relabelTurn,
+  type StoredTurn,
+  unknownTurn,
+} from '../records/turns.ts'
+
+/** Turns what the plugin reports into snapshots and gaps. */
+export class TurnRecorder {
+  readonly #engine: Engine
+  readonly #onError: (error: unknown) => void
+
+  constructor(engine: Engine, onError: (error: unknown) => void) {
+    this.#engine = engine
+    this.#onError = onError
+  }
+
+  async start({ session, instance, deadline, ...report }: Parsed<'turns/start'>): Promise<StoredTurn> {
+    const { db, workspaces } = this.#engine
+    const tracker = await workspaces.open(session.folder)
+    const { captureOnTurnStart, captureOnTurnEnd, captureSteps, scanTimeoutMs } = this.#engine.settings(tracker.root)
+    const record = async (transaction: Transaction, point: string | Gap): Promise<void> => {
+      await saveSession(transaction, tracker.id, session)
+      await insertTurn(transaction, {
+        ...report,
+        session: session.id,
+        workspace: tracker.id,
+        state: 'running',
+        instance,
+        point,
+        steps: report.steps && captureSteps && captureOnTurnEnd,
+      })
+      await setCurrentSession(transaction, tracker.id, session.id)
+    }
+    const recordGap = async (gap: Gap): Promise<void> => {
+      await db.write((transaction) => record(transaction, gap))
+      announce(this.#engine, tracker.id)
+    }
+    const snapshot = async (): Promise<Gap | undefined> => {
+      if (!captureOnTurnStart) return { reason: 'capture-off' }
+      const limit = Math.min(deadline, Date.now() + scanTimeoutMs)
+      const taking = tracker.exclusive(async () => {
+        if (await findTurn(db, session.id, report.turn)) return true
+        return capture(this.#engine, tracker, {
+          kind: 'turn',
+          label: excerptOf(report.prompt),
+          deadline: limit,
+          record,
+        })
+      })
+      return (await untilDeadline(taking, limit, this.#onError)) ? undefined : { reason: 'late' }
+    }
+    const gap = await snapshot().catch((error: unknown): Gap => ({
+      reason: 'capture-failed',
+      detail: this.#explain(error),
+    }))
+    if (gap) await recordGap(gap)
+    return (await findTurn(db, session.id, report.turn)) as StoredTurn
+  }
+
+  async end({ session, turn, outcome, deadline, extend }: Parsed<'turns/end'>): Promise<StoredTurn> {
+    const { db } = this.#engine
+    const tracker = await this.#trackerOf(session, turn)
+    return tracker.exclusive(async () => {
+      const known = await findTurn(db, session, turn)
+      if (!known) throw unknownTurn(turn)
+      // A turn must not come to span a restore, whose changes are not the agent's.
+      const moves = extend && (await listRestores(db, tracker.id)).every(({ time }) => time < known.startedAt)
+      if (extend && !moves) return known
+      const record = (transaction: Transaction, after: string | null): Promise<void> =>
+        moves && after ? moveTurnEnd(transaction, known, after) : endTurn(transaction, known, outcome, after)
+      // Once the next turn has begun, only its snapshot still shows where this one ended.
+      const next = await findTurn(db, session, turn + 1)
+      const captured =
+        (moves || !known.after) &&
+        !next &&
+        this.#engine.settings(tracker.root).captureOnTurnEnd &&
+        (await capture(this.#engine, tracker, { kind: 'turn-end', deadline, record }).catch(
+          (error: unknown) => void this.#explain(error),
+        ))
+      if (!captured) {
+        await db.write((transaction) => record(transaction, next?.before ?? null))
+        announce(this.#engine, tracker.id)
+      }
+      return (await findTurn(db, session, turn)) as StoredTurn
+    })
+  }
+
+  async preImage({ session, path, deadline }: Parsed<'turns/pre-image'>): Promise<void> {
+    const turn = await newestTurn(this.#engine.db, session)
+    if (!turn) throw new Refused('unknown-turn', 'Turnback has no record of a turn of that session.')
+    await savePreImage(this.#engine, await this.#engine.workspaces.get(turn.workspace), turn.before, path, deadline)
+  }
+
+  async sync({ session, turns, baseline }: Parsed<'sessions/sync'>): Promise<void> {
+    const { db, workspaces } = this.#engine
+    const stored = await findSession(db, session.id)
+    // A session whose folder was deleted must still reach its snapshots.
+    const tracker = (await workspaces.find(session.folder)) ?? (await workspaces.open(session.folder))
+    // A turn that has just started is `start`'s to record, so the log fills in only finished turns and known gaps.
+    const reports = turns.filter(({ outcome, gap }) => outcome ?? gap)
+    const outlived: StoredTurn[] = []
+    const isNews = await db.write(async (transaction) => {
+      const known = new Map((await ownTurns(transaction, session.id)).map((turn) => [turn.turn, turn]))
+      await saveSession(transaction, tracker.id, session)
+      let changes = Number(!stored || (session.title ?? stored.title) !== stored.title)
+      for (const { outcome, gap, missedStep, ...report } of turns) {
+        const turn = known.get(report.turn)
+        // Where a turn's end went unreported, so may its last calls have.
+        const hasMissed = turn && (missedStep || (outcome && turn.state === 'running'))
+        if (hasMissed && (await coverageOf(transaction, turn)) === 'all') {
+          changes += await done(lowerCoverage(transaction, turn, 'missed'))
+          if (turn.after) outlived.push(turn)
+        }
+        if (turn && isMislabelled(turn, report)) changes += await done(relabelTurn(transaction, turn, report))
+        if (turn && outcome && outcome !== turn.state) changes += await done(endTurn(transaction, turn, outcome, null))
+        if (turn || !(outcome ?? gap)) continue
+        const point = { reason: gap ?? 'not-attached' } as const
+        changes += await done(
+          insertTurn(transaction, {
+            ...report,
+            session: session.id,
+            workspace: tracker.id,
+            state: outcome ?? 'running',
+            instance: null,
+            point,
+          }),
+        )
+      }
+      return changes > 0
+    })
+    if (isNews) announce(this.#engine, tracker.id)
+    // The call may have been a subagent's after the turn's end, which must then come to hold it.
+    for (const { turn, state } of outlived)
+      if (state !== 'running') await this.end({ session: session.id, turn, outcome: state, extend: true })
+    if (!baseline || reports.length === 0) return
+    await tracker.exclusive(async () => {
+      const isProtected = (await ownTurns(db, session.id)).some((turn) => turn.before)
+      const { lastSnapshotAt } = await workspaces.describe(tracker)
+      const isCurrent = lastSnapshotAt !== null && turns.every(({ startedAt }) => startedAt <= lastSnapshotAt)
+      if (!isProtected && !isCurrent) await capture(this.#engine, tracker, { kind: 'baseline' })
+    })
+  }
+
+  async #trackerOf(session: string, turn: number): Promise<Tracker> {
+    const stored = await findSession(this.#engine.db, session)
+    if (!stored) throw unknownTurn(turn)
+    return this.#engine.workspaces.get(stored.workspace)
+  }
+
+  #explain(error: unknown): string {
+    if (!(error instanceof Refused)) this.#onError(error)
+    return error instanceof Error ? error.message : String(error)
+  }
+}
+
+/** A log that shows no prompt, or no trigger, says nothing against the one that is stored. */
+const isMislabelled = (turn: StoredTurn, { prompt, trigger }: TurnReport): boolean =>
+  prompt === ''
+    ? turn.prompt === '' && trigger !== 'unknown' && trigger !== turn.trigger
+    : excerptOf(prompt) !== turn.prompt
+
+const done = (write: Promise<void>): Promise<number> => write.then(() => 1)

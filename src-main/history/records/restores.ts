@@ -1,0 +1,142 @@
+import type { PlanItem, RestoreKind, RestoreRecord } from '../../contract/plan.ts'
+import type { Scope } from '../../engine/restore/planner.ts'
+import type { Reader, Transaction } from '../../engine/store/database.ts'
+
+/** `rescued`: nothing is changed yet. `applying`: the branch exists, and files may be half restored. */
+export type Phase = 'rescued' | 'applying' | 'done'
+
+/** A row of the journal. Once done, the same row is the undo record. */
+export interface StoredRestore {
+  readonly id: string
+  readonly workspace: number
+  readonly kind: RestoreKind
+  readonly time: number
+  readonly phase: Phase
+  readonly target: string | null
+  readonly rescue: string | null
+  readonly after: string | null
+  readonly undoes: string | null
+  /** The conversation moves from one session to the other. */
+  readonly fromSession: string | null
+  readonly turn: number | null
+  /** For a rewind to a step: its number, and DSH's for the answer that held it. */
+  readonly step: number | null
+  readonly modelStep: number | null
+  readonly toSession: string | null
+  readonly changed: number
+}
+
+export interface ListedRestore extends StoredRestore {
+  readonly undone: boolean
+}
+
+export interface Journalled {
+  readonly scope: Scope
+  /** Each path it set out to change, as it was rescued and as it was to become. */
+  readonly items: readonly PlanItem[]
+}
+
+export function insertRestore(
+  transaction: Transaction,
+  restore: Omit<StoredRestore, 'after' | 'changed'>,
+  { scope, items }: Journalled,
+): Promise<void> {
+  const { id, workspace, kind, time, phase, target, rescue, undoes, fromSession, turn, toSession } = restore
+  return transaction.run(
+    `INSERT INTO restores (id, workspace, kind, time, phase, target, rescue, undoes, from_session, turn, to_session, scope, items, step, model_step)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    [
+      id,
+      workspace,
+      kind,
+      time,
+      phase,
+      target,
+      rescue,
+      undoes,
+      fromSession,
+      turn,
+      toSession,
+      JSON.stringify(scope),
+      JSON.stringify(items),
+      restore.step,
+      restore.modelStep,
+    ],
+  )
+}
+
+/** Some versions of DSH choose the branch's id themselves. */
+export const markApplying = (transaction: Transaction, id: string, branch: string): Promise<void> =>
+  transaction.run("UPDATE restores SET phase = 'applying', to_session = ? WHERE id = ?", [branch, id])
+
+/** An undo needs only the paths of the items. A branch that was never confirmed is not on record. */
+export const markDone = (
+  transaction: Transaction,
+  id: string,
+  changed: readonly string[],
+  after: string | null,
+): Promise<void> =>
+  transaction.run(
+    "UPDATE restores SET to_session = iif(phase = 'rescued', NULL, to_session), phase = 'done', changed = ?, snapshot_after = ?, items = ? WHERE id = ?",
+    [changed.length, after, JSON.stringify(changed.map((path) => ({ path }))), id],
+  )
+
+/** For a restore that was refused before it changed anything. */
+export async function deleteRestore(transaction: Transaction, id: string): Promise<void> {
+  await transaction.run('DELETE FROM snapshots WHERE id = (SELECT rescue FROM restores WHERE id = ?)', [id])
+  await transaction.run('DELETE FROM restores WHERE id = ?', [id])
+}
+
+/** The items of a finished restore have only their paths. */
+export async function journalOf(reader: Reader, id: string): Promise<Journalled> {
+  const row = await reader.get<{ scope: string; items: string }>('SELECT scope, items FROM restores WHERE id = ?', [id])
+  return { scope: JSON.parse(row?.scope ?? '{}') as Scope, items: JSON.parse(row?.items ?? '[]') as PlanItem[] }
+}
+
+/** Newest first. A restore whose undo was undone stands again. */
+export async function listRestores(reader: Reader, workspace: number): Promise<ListedRestore[]> {
+  const rows = await reader.all<StoredRestore>(
+    `SELECT id, workspace, kind, time, phase, target, rescue, snapshot_after AS after, undoes,
+       from_session AS fromSession, turn, step, model_step AS modelStep, to_session AS toSession, changed
+     FROM restores WHERE workspace = ? ORDER BY number DESC`,
+    [workspace],
+  )
+  const undone = new Set<string | null>()
+  return rows.map((row) => {
+    if (!undone.has(row.id) && row.phase === 'done') undone.add(row.undoes)
+    return { ...row, undone: undone.has(row.id) }
+  })
+}
+
+export function publicRestore({
+  id,
+  workspace,
+  kind,
+  time,
+  rescue,
+  fromSession,
+  turn,
+  step,
+  toSession,
+  changed,
+  undone,
+}: ListedRestore): RestoreRecord {
+  const rewound =
+    fromSession !== null && turn !== null && toSession !== null
+      ? { session: fromSession, turn, ...(step === null ? {} : { step }), branch: toSession }
+      : null
+  const reverted = kind === 'revert' && turn !== null && { reverted: { turn, ...(step === null ? {} : { step }) } }
+  return { id, workspace: String(workspace), kind, time, rescue, rewound, ...reverted, changed, undone }
+}
+
+/** The write that Undo takes back. Restoring the same snapshot again, to no effect, does not take its place. */
+export function lastWrite(restores: readonly ListedRestore[]): ListedRestore | undefined {
+  const writes = restores.filter(({ rescue }) => rescue !== null)
+  return writes.find(
+    (write, index) =>
+      write.changed > 0 ||
+      write.toSession !== null ||
+      write.phase !== 'done' ||
+      writes[index + 1]?.target !== write.target,
+  )
+}

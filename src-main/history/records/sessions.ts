@@ -1,0 +1,122 @@
+import type { Session } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { SessionReport } from '../../contract/routes/turns.ts'
+import type { Reader, Transaction } from '../../engine/store/database.ts'
+import { traceTurns } from '../authors/claims.ts'
+
+export interface StoredSession {
+  readonly id: string
+  readonly workspace: number
+  readonly dshHome: string
+  readonly title: string
+  readonly createdAt: number
+  readonly parent: string | null
+  /** The turns before this one are its parent's. */
+  readonly firstTurn: number
+  /** Where it was cut inside the last of those: the first step that it did not inherit. */
+  readonly cutAtStep: number | null
+}
+
+const COLUMNS =
+  'id, workspace, dsh_home AS dshHome, title, created_at AS createdAt, parent, first_turn AS firstTurn, cut_step AS cutAtStep'
+
+/** A known session keeps its lineage: the record of a rewind is surer than what a log shows. */
+export function saveSession(
+  transaction: Transaction,
+  workspace: number,
+  report: Omit<SessionReport, 'folder'>,
+  cutAtStep: number | null = null,
+): Promise<void> {
+  const { id, dshHome, title = '', createdAt, parent } = report
+  return transaction.run(
+    `INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+       workspace = excluded.workspace,
+       title = iif(excluded.title = '', title, excluded.title),
+       parent = coalesce(parent, excluded.parent),
+       first_turn = iif(parent IS NULL, excluded.first_turn, first_turn),
+       cut_step = coalesce(cut_step, excluded.cut_step)`,
+    [id, workspace, dshHome, title, createdAt, parent?.session ?? null, parent?.turn ?? 1, cutAtStep],
+  )
+}
+
+/** The session whose conversation the files last followed. */
+export const setCurrentSession = (transaction: Transaction, workspace: number, session: string): Promise<void> =>
+  transaction.run('UPDATE workspaces SET current_session = ? WHERE id = ?', [session, workspace])
+
+export async function currentSession(reader: Reader, workspace: number): Promise<string | null> {
+  const row = await reader.get<{ session: string | null }>(
+    'SELECT current_session AS session FROM workspaces WHERE id = ?',
+    [workspace],
+  )
+  return row?.session ?? null
+}
+
+export const findSession = (reader: Reader, id: string): Promise<StoredSession | undefined> =>
+  reader.get(`SELECT ${COLUMNS} FROM sessions WHERE id = ?`, [id])
+
+export async function getSession(reader: Reader, id: string): Promise<StoredSession> {
+  const session = await findSession(reader, id)
+  if (session) return session
+  throw new Refused('unknown-session', `Turnback has no record of the session ${JSON.stringify(id)}.`)
+}
+
+/** Newest first. */
+export async function listSessions(reader: Reader, workspace: number): Promise<Session[]> {
+  const rows = await reader.all<StoredSession & { turns: number }>(
+    `SELECT ${COLUMNS}, (SELECT count(*) FROM turns WHERE session = id) AS turns FROM sessions
+     WHERE workspace = ? ORDER BY created_at DESC`,
+    [workspace],
+  )
+  return rows.map(({ id, title, createdAt, parent, firstTurn, cutAtStep, turns }) => ({
+    id,
+    workspace: String(workspace),
+    title,
+    createdAt,
+    parent: parent === null ? null : { session: parent, turn: firstTurn, ...(cutAtStep === null ? {} : { cutAtStep }) },
+    turns,
+  }))
+}
+
+/** The turns `[from, to)` of a conversation were run by `session`. */
+export interface Stretch {
+  readonly session: string
+  readonly from: number
+  readonly to: number
+  /** Of the last of them, the conversation holds only the steps before this one. */
+  readonly cutAtStep: number | null
+}
+
+/** Who ran which turns of a session's conversation, oldest first. It ends at an ancestor that was never reported. */
+export async function lineageOf(reader: Reader, session: StoredSession): Promise<Stretch[]> {
+  const stretches: Stretch[] = []
+  const visited = new Set<string>()
+  let to = Number.MAX_SAFE_INTEGER
+  let cutAtStep: number | null = null
+  for (let at: StoredSession | undefined = session; at && !visited.has(at.id);) {
+    visited.add(at.id)
+    if (at.firstTurn < to) {
+      stretches.unshift({ session: at.id, from: at.firstTurn, to, cutAtStep })
+      cutAtStep = at.cutAtStep
+    } else if (at.firstTurn === to) cutAtStep ??= at.cutAtStep
+    to = Math.min(to, at.firstTurn)
+    at = at.parent === null ? undefined : await findSession(reader, at.parent)
+  }
+  return stretches
+}
+
+export const storedSessions = (reader: Reader, workspace: number): Promise<StoredSession[]> =>
+  reader.all(`SELECT ${COLUMNS} FROM sessions WHERE workspace = ?`, [workspace])
+
+/** A session stays for as long as one of its turns has a snapshot. */
+export async function removeSessions(transaction: Transaction, ids: readonly string[]): Promise<void> {
+  const unused = `(SELECT value FROM json_each($ids) WHERE NOT EXISTS
+    (SELECT 1 FROM turns WHERE session = value AND snapshot_before NOT NULL))`
+  await traceTurns(transaction, `session IN ${unused}`, ids)
+  for (const statement of [
+    `UPDATE workspaces SET current_session = NULL WHERE current_session IN ${unused}`,
+    `DELETE FROM sessions WHERE id IN ${unused}`,
+    `DELETE FROM turns WHERE session IN ${unused}`,
+  ]) {
+    await transaction.run(statement, { $ids: JSON.stringify(ids) })
+  }
+}

@@ -1,0 +1,240 @@
+import type { Gap, Turn, TurnState } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
+import type { TurnReport } from '../../contract/routes/turns.ts'
+import { type Parameters, type Reader, selectJson, type Transaction } from '../../engine/store/database.ts'
+import { lineageOf, type StoredSession, type Stretch } from './sessions.ts'
+
+export interface StoredTurn extends Turn {
+  readonly workspace: number
+  /** The DSH process that ran it. */
+  readonly instance: string | null
+}
+
+const MAX_PROMPT_CHARACTERS = 10_000
+const EXCERPT_CHARACTERS = 300
+
+/** Cuts between characters, never inside one. */
+const cut = (text: string, characters: number): string =>
+  Array.from(text.slice(0, 2 * characters))
+    .slice(0, characters)
+    .join('')
+
+export const excerptOf = (prompt: string): string => cut(prompt, EXCERPT_CHARACTERS)
+
+export const publicTurn = ({ workspace: _workspace, instance: _instance, ...turn }: StoredTurn): Turn => turn
+
+type Row = [
+  string,
+  number,
+  string,
+  string,
+  number,
+  TurnState,
+  string | null,
+  string | null,
+  Gap['reason'] | null,
+  string | null,
+  number,
+  string | null,
+  number | null,
+]
+
+async function selectTurns(reader: Reader, condition: string, parameters: Parameters): Promise<StoredTurn[]> {
+  const rows = await selectJson<Row>(
+    reader,
+    `json_array(session, turn, substr(prompt, 1, ${EXCERPT_CHARACTERS}), started_by, started_at, state,
+       snapshot_before, snapshot_after, gap, gap_detail, workspace, instance,
+       snapshot_before IN (SELECT snapshot FROM pre_images WHERE kind = 'unknown'))`,
+    `FROM turns WHERE ${condition}`,
+    parameters,
+  )
+  return rows.map(
+    ([
+      session,
+      turn,
+      prompt,
+      trigger,
+      startedAt,
+      state,
+      before,
+      after,
+      reason,
+      detail,
+      workspace,
+      instance,
+      missed,
+    ]) => {
+      const gap = reason && (detail === null ? { reason } : { reason, detail })
+      return {
+        session,
+        turn,
+        prompt,
+        trigger,
+        startedAt,
+        state,
+        before,
+        after,
+        gap,
+        workspace,
+        instance,
+        ...(missed ? { missedPreImage: true as const } : {}),
+      }
+    },
+  )
+}
+
+export const turnsOfWorkspace = (
+  reader: Reader,
+  workspace: number,
+  since = Number.MIN_SAFE_INTEGER,
+): Promise<StoredTurn[]> => selectTurns(reader, 'workspace = ? AND started_at >= ?', [workspace, since])
+
+/** The turns whose stored prompt holds `text`, in any case. */
+export async function turnsPrompted(
+  reader: Reader,
+  workspace: number,
+  text: string,
+): Promise<Pick<Turn, 'session' | 'turn'>[]> {
+  // SQLite folds the case of ASCII only, so each letter becomes a class of its own cases.
+  const pattern = Array.from(text, (letter) => {
+    const cases = new Set(
+      [letter, letter.toLowerCase(), letter.toUpperCase()].filter((each) => each.length === letter.length),
+    )
+    return cases.size > 1 || '*?['.includes(letter) ? `[${[...cases].join('')}]` : letter
+  })
+  const rows = await selectJson<[string, number]>(
+    reader,
+    'json_array(session, turn)',
+    'FROM turns WHERE workspace = ? AND prompt GLOB ?',
+    [workspace, `*${pattern.join('')}*`],
+  )
+  return rows.map(([session, turn]) => ({ session, turn }))
+}
+
+export const runningTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
+  selectTurns(reader, "workspace = ? AND state = 'running'", [workspace])
+
+/** Turns that were seen to start, and of which nothing yet shows the end. */
+export const unclosedTurns = (reader: Reader, workspace: number): Promise<StoredTurn[]> =>
+  selectTurns(reader, 'workspace = ? AND snapshot_after IS NULL AND ended_by IS NULL AND instance NOT NULL', [
+    workspace,
+  ])
+
+export const ownTurns = (reader: Reader, session: string): Promise<StoredTurn[]> =>
+  selectTurns(reader, 'session = ?', [session])
+
+export const findTurn = async (reader: Reader, session: string, turn: number): Promise<StoredTurn | undefined> =>
+  (await selectTurns(reader, 'session = ? AND turn = ?', [session, turn]))[0]
+
+export const newestTurn = async (reader: Reader, session: string): Promise<StoredTurn | undefined> =>
+  (
+    await selectTurns(reader, 'session = $session AND turn = (SELECT max(turn) FROM turns WHERE session = $session)', {
+      $session: session,
+    })
+  )[0]
+
+/** A branch that was cut inside a turn has that turn end at the cut. */
+async function asInherited(reader: Reader, turn: StoredTurn, { to, cutAtStep }: Stretch): Promise<StoredTurn> {
+  if (cutAtStep === null || turn.turn !== to - 1) return turn
+  const cut = await reader.get<{ after: string }>(
+    'SELECT snapshot_before AS after FROM steps WHERE session = ? AND turn = ? AND number = ?',
+    [turn.session, turn.turn, cutAtStep],
+  )
+  return { ...turn, state: 'interrupted', after: cut?.after ?? null, cutAtStep }
+}
+
+/** Inherited turns first, then the session's own. */
+export async function conversationOf(reader: Reader, session: StoredSession): Promise<StoredTurn[]> {
+  const stretches = await lineageOf(reader, session)
+  const turns = await Promise.all(
+    stretches.map(async (stretch) => {
+      const run = await selectTurns(reader, 'session = ? AND turn >= ? AND turn < ?', [
+        stretch.session,
+        stretch.from,
+        stretch.to,
+      ])
+      return Promise.all(run.map((turn) => asInherited(reader, turn, stretch)))
+    }),
+  )
+  return turns.flat().sort((a, b) => a.turn - b.turn)
+}
+
+export const unknownTurn = (turn: number): Refused =>
+  new Refused('unknown-turn', `Turnback has no record of turn ${turn} of that session.`)
+
+/** A turn of the session's conversation, whoever ran it, with as much of its prompt as is kept. */
+export async function resolveTurn(reader: Reader, session: StoredSession, turn: number): Promise<StoredTurn> {
+  const stretch = (await lineageOf(reader, session)).find(({ from, to }) => from <= turn && turn < to)
+  const found = stretch && (await findTurn(reader, stretch.session, turn))
+  if (!found) throw unknownTurn(turn)
+  const whole = await reader.get<{ prompt: string }>('SELECT prompt FROM turns WHERE session = ? AND turn = ?', [
+    found.session,
+    turn,
+  ])
+  return asInherited(reader, { ...found, ...whole }, stretch)
+}
+
+export interface NewTurn extends TurnReport {
+  readonly session: string
+  readonly workspace: number
+  readonly state: TurnState
+  readonly instance: string | null
+  readonly point: string | Gap
+  readonly steps?: boolean | undefined
+}
+
+/** A known turn keeps its snapshot. Its gap gives way only to a snapshot, which was read before the turn went on. */
+export function insertTurn(
+  transaction: Transaction,
+  { session, turn, workspace, prompt, trigger, startedAt, state, instance, point, steps }: NewTurn,
+): Promise<void> {
+  const [before, gap] = typeof point === 'string' ? [point, undefined] : [null, point]
+  return transaction.run(
+    `INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, NULL) ON CONFLICT DO UPDATE
+     SET snapshot_before = excluded.snapshot_before, steps = excluded.steps, instance = excluded.instance, gap = NULL, gap_detail = NULL
+     WHERE snapshot_before IS NULL AND excluded.snapshot_before IS NOT NULL`,
+    [
+      session,
+      turn,
+      workspace,
+      cut(prompt, MAX_PROMPT_CHARACTERS),
+      trigger,
+      startedAt,
+      state,
+      instance,
+      before,
+      gap?.reason ?? null,
+      gap?.detail ?? null,
+      before && steps ? 'all' : 'none',
+    ],
+  )
+}
+
+export const endTurn = (
+  transaction: Transaction,
+  { session, turn }: StoredTurn,
+  state: TurnState,
+  after: string | null,
+): Promise<void> =>
+  transaction.run(
+    'UPDATE turns SET state = ?, snapshot_after = coalesce(snapshot_after, ?) WHERE session = ? AND turn = ?',
+    [state, after, session, turn],
+  )
+
+export const moveTurnEnd = (transaction: Transaction, { session, turn }: StoredTurn, after: string): Promise<void> =>
+  transaction.run('UPDATE turns SET snapshot_after = ? WHERE session = ? AND turn = ?', [after, session, turn])
+
+export async function relabelTurn(
+  transaction: Transaction,
+  { session, turn, before, prompt: old }: StoredTurn,
+  { prompt, trigger }: TurnReport,
+): Promise<void> {
+  await transaction.run('UPDATE turns SET prompt = ?, started_by = ? WHERE session = ? AND turn = ?', [
+    cut(prompt, MAX_PROMPT_CHARACTERS),
+    trigger,
+    session,
+    turn,
+  ])
+  // A name that the user gave stays.
+  await transaction.run('UPDATE snapshots SET label = ? WHERE id = ? AND label = ?', [excerptOf(prompt), before, old])
+}

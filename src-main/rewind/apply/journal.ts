@@ -1,0 +1,104 @@
+// What a write leaves in the index before it starts and when it ends.
+import { isOutside } from '../../contract/paths.ts'
+import type { PlanItem } from '../../contract/plan.ts'
+import type { Engine } from '../../engine/engine.ts'
+import type { Rescue } from '../../engine/restore/rescue.ts'
+import type { Transaction } from '../../engine/store/database.ts'
+import { insertSnapshot, newId } from '../../engine/store/snapshots.ts'
+import { insertRestore, journalOf, markDone, type StoredRestore } from '../../history/records/restores.ts'
+import { setCurrentSession } from '../../history/records/sessions.ts'
+import type { OpenPlan } from '../plans/plans.ts'
+import { syncFoldersOf, unfinishedIn } from '../recovery.ts'
+
+/** One write, from its confirmation on. */
+export interface Write extends Pick<StoredRestore, 'id' | 'fromSession' | 'toSession'> {
+  readonly branches: boolean
+  /** Undefined when only the conversation moves. */
+  readonly rescue: Rescue | undefined
+  readonly excluded: readonly string[]
+  readonly leftOut: readonly PlanItem[]
+}
+
+function rowOf(
+  { plan, tracker, undoes, modelStep }: OpenPlan,
+  write: Write,
+  rescue: string | null,
+): Omit<StoredRestore, 'after' | 'changed'> {
+  const { id, fromSession, toSession } = write
+  const phase = write.branches ? 'rescued' : 'applying'
+  const turn = plan.turn?.turn ?? null
+  return {
+    id,
+    workspace: tracker.id,
+    kind: plan.kind,
+    time: Date.now(),
+    phase,
+    target: plan.snapshot,
+    rescue,
+    undoes: undoes?.id ?? null,
+    fromSession,
+    turn,
+    step: plan.turn?.step ?? null,
+    modelStep: modelStep ?? null,
+    toSession,
+  }
+}
+
+/** Commits the rescue and gives its id. A recovery adds no row, so that the interrupted one stays on offer until it is through. */
+export function begin({ db }: Engine, open: OpenPlan, write: Write): Promise<string | null> {
+  const { rescue, excluded, leftOut } = write
+  return db.write(async (transaction) => {
+    const snapshot = rescue ? await insertSnapshot(transaction, open.tracker.id, rescue.seq, 'rescue') : null
+    if (open.recovery) return snapshot
+    const exclude = [...(open.scope.exclude ?? []), ...excluded, ...leftOut.map(({ path }) => path).filter(isOutside)]
+    const items = rescue?.items.map(({ path, now, target }) => ({ path, now, target })) ?? []
+    await insertRestore(transaction, rowOf(open, write, snapshot), { scope: { ...open.scope, exclude }, items })
+    return snapshot
+  })
+}
+
+const journalledPaths = async (transaction: Transaction, id: string): Promise<string[]> =>
+  (await journalOf(transaction, id)).items.map(({ path }) => path)
+
+export interface Outcome {
+  readonly rescue: string | null
+  readonly changed: readonly string[]
+  /** False when a path failed, or the write was stopped. */
+  readonly isWhole: boolean
+  /** The scan that shows the result, if one could be made. */
+  readonly seq: number | undefined
+}
+
+/** Completion and the undo record are one commit. */
+export async function complete(
+  engine: Engine,
+  open: OpenPlan,
+  write: Write,
+  { rescue, changed, isWhole, seq }: Outcome,
+): Promise<void> {
+  const { tracker, recovery, scope } = open
+  // What a recovery could not write is still unfinished, and stays on offer.
+  if (recovery && !isWhole) return
+  // A whole restore leaves nothing of an interrupted one to finish.
+  const overtakes = write.rescue && !recovery && !scope.paths && isWhole && write.leftOut.length === 0
+  const overtaken = overtakes ? await unfinishedIn(engine, tracker) : []
+  for (const { id } of recovery ? [recovery.restore] : overtaken) await syncFoldersOf(engine, tracker, id)
+  await engine.db.write(async (transaction) => {
+    const after = seq === undefined ? null : await insertSnapshot(transaction, tracker.id, seq, 'restored')
+    for (const { id } of overtaken) await markDone(transaction, id, await journalledPaths(transaction, id), null)
+    if (!recovery) await markDone(transaction, write.id, changed, after)
+    else
+      await markDone(
+        transaction,
+        write.id,
+        await journalledPaths(transaction, write.id),
+        recovery.action === 'finish' ? after : rescue,
+      )
+    if (recovery?.action === 'rollback') {
+      const row = { ...rowOf(open, write, rescue), id: newId(), undoes: write.id }
+      await insertRestore(transaction, row, { scope: { paths: [] }, items: [] })
+      await markDone(transaction, row.id, changed, after)
+    }
+    if (write.rescue && write.toSession) await setCurrentSession(transaction, tracker.id, write.toSession)
+  })
+}

@@ -1,0 +1,17 @@
+import type { DshCommands, DshInstance } from '../../contract/dsh.ts'
+import { canonical } from '../../engine/disk/disk.ts'
+
+/** How the app reaches the DSH processes that are attached right now. */
+export interface DshGateway {
+  attached(): readonly DshInstance[]
+  /** Rejects when the plugin refuses, disconnects, answers nonsense or takes longer than `timeoutMs`. */
+  send<Name extends keyof DshCommands>(
+    instance: string,
+    name: Name,
+    input: DshCommands[Name]['input'],
+    timeoutMs: number,
+  ): Promise<DshCommands[Name]['output']>
+}
+
+export const instancesOf = (dsh: DshGateway, home: string): DshInstance[] =>
+  dsh.attached().filter((instance) => canonical(instance.home) === canonical(home))

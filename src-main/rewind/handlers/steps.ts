@@ -1,0 +1,43 @@
+import type { Handlers } from '../../contract/routes/index.ts'
+import type { stepRoutes } from '../../contract/routes/steps.ts'
+import type { Engine } from '../../engine/engine.ts'
+import { StepRecorder } from '../../history/recording/step-recorder.ts'
+import type { DshGateway } from '../dsh/gateway.ts'
+
+/** Long enough for a running DSH to attach to an app that has just started. */
+const SWEEP_EVERY_MS = 10_000
+
+export interface StepKeeper {
+  readonly handlers: Handlers<keyof typeof stepRoutes>
+  /** Ends the steps of every DSH that is gone. `asking` is known to run. It never rejects. */
+  sweep(asking?: string): Promise<void>
+  close(): Promise<void>
+}
+
+export async function keepSteps(
+  engine: Engine,
+  dsh: DshGateway,
+  onError: (error: unknown) => void,
+): Promise<StepKeeper> {
+  const recorder = new StepRecorder(engine)
+  await recorder.afterAbsence().catch(onError)
+  const sweep = (asking?: string): Promise<void> =>
+    recorder
+      .closeAbandoned((instance) => instance === asking || dsh.attached().some(({ id }) => id === instance))
+      .catch(onError)
+  let sweeping = Promise.resolve()
+  const timer = setInterval(() => void (sweeping = sweeping.then(() => sweep())), SWEEP_EVERY_MS).unref()
+  return {
+    handlers: {
+      'steps/list': (input) => recorder.list(input),
+      'steps/start': (input) => recorder.start(input),
+      'steps/doubt': (input) => recorder.doubt(input),
+      'steps/end': (input) => recorder.end(input),
+    },
+    sweep,
+    close() {
+      clearInterval(timer)
+      return sweeping
+    },
+  }
+}

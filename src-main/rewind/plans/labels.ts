@@ -1,0 +1,45 @@
+import { isOthersWork, labelsOf } from '../../contract/authors.ts'
+import type { Plan } from '../../contract/plan.ts'
+import type { Reader } from '../../engine/store/database.ts'
+import { findScan } from '../../engine/store/scans.ts'
+import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { authorsBetween } from '../../history/authors/path-authors.ts'
+import { currentSession, findSession, lineageOf, type StoredSession } from '../../history/records/sessions.ts'
+
+/** For a plan of no session: the one whose turn the snapshot belongs to, or else the one that the files last followed. */
+async function viewerFor(reader: Reader, workspace: number, snapshot: string): Promise<StoredSession | undefined> {
+  const owner = await reader.get<{ session: string }>(
+    `SELECT session FROM turns WHERE workspace = ?1 AND snapshot_before = ?2
+     UNION ALL SELECT session FROM steps WHERE workspace = ?1 AND snapshot_before = ?2`,
+    [workspace, snapshot],
+  )
+  const id = owner?.session ?? (await currentSession(reader, workspace))
+  return id === null ? undefined : findSession(reader, id)
+}
+
+/** Says of each item whose changes it takes back: those since `snapshot`, unless the item names its authors. */
+export async function labelPlan(
+  reader: Reader,
+  plan: Plan,
+  snapshot: StoredSnapshot | undefined,
+  session: StoredSession | undefined,
+): Promise<Plan> {
+  if (!snapshot) return plan
+  const workspace = Number(plan.workspace)
+  const scan = await findScan(reader, workspace)
+  const paths = plan.items.flatMap(({ path, authors }) => (authors ? [] : path))
+  const authorsOf = await authorsBetween(reader, workspace, [snapshot.seq, scan?.seq ?? snapshot.seq], paths)
+  const looking = session ?? (await viewerFor(reader, workspace, snapshot.id))
+  const viewer = looking ? await lineageOf(reader, looking) : []
+  const items = plan.items.map((item) => {
+    const authors = item.authors ?? authorsOf(item.path)
+    return { ...item, authors, labels: labelsOf(authors, viewer) }
+  })
+  if (!looking) return { ...plan, items }
+  return {
+    ...plan,
+    items,
+    viewer: { session: looking.id, title: looking.title },
+    warnings: items.some(isOthersWork) ? [...plan.warnings, { kind: 'others-work' }] : plan.warnings,
+  }
+}
