@@ -4,7 +4,7 @@ import { createService } from './service.ts'
 import { typedCommands } from './typed-commands.ts'
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8')
-const manual = read('../../docs/plugin-service.md')
+const manual = ['plugin-service', 'rewind'].map((page) => read(`../../docs/${page}.md`)).join('\n')
 const namesIn = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, name]) => name))
 const firstColumn = (heading) =>
   manual
