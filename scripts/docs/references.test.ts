@@ -1,9 +1,10 @@
-import { execa } from 'execa'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { routes } from '../../src-main/contract/routes/index.ts'
 import { DEFAULT_SETTINGS } from '../../src-main/contract/settings.ts'
 import { statusOf } from '../../src-main/link/refusals.ts'
-import { CLI, createSandbox } from '../../src-main/testing/sandbox.ts'
+import { createSandbox } from '../../src-main/testing/sandbox.ts'
 import { captures, codeSpans, read, tableRows } from './manual.ts'
 
 const routeRows = tableRows('docs/http.md', 'Route').flatMap(([names, access, body]) =>
@@ -47,12 +48,14 @@ test('its example runs, and prints what its comments say', async () => {
   const box = createSandbox()
   box.write({ 'kept.txt': 'kept\n' })
   await box.serve()
-  const [example] = captures(read('docs/http.md'), /```sh\n(.*?)```/gs)
-  const { stdout } = await execa('bash', ['-eo', 'pipefail', '-c', `turnback() { "$NODE" "$CLI" "$@"; }\n${example}`], {
-    cwd: box.workspace,
-    env: { TURNBACK_HOME: box.dataFolder, DSH_HOME: box.dshHome, NODE: process.execPath, CLI, no_proxy: '127.0.0.1' },
-  })
-  expect(stdout.split(/\r?\n/)).toEqual(captures(example, / # (.+)/g))
+  const [example] = captures(read('docs/http.md'), /```js\n(.*?)```/gs)
+  const script = join(box.root, 'example.mjs')
+  writeFileSync(script, example)
+  const { address } = await box.json(['open'])
+  const options = { cli: script, env: { FORCE_COLOR: '0' } }
+  const { status, stdout, stderr } = await box.run([join(box.dataFolder, 'link.json'), address], options)
+  expect(status, stderr).toBe(0)
+  expect(stdout.trim().split('\n')).toEqual(captures(example, / \/\/ (.+)/g))
   expect(box.read()).toEqual({ 'kept.txt': 'kept\n' })
   expect((await box.json(['log'])).snapshots.filter(({ pinned }) => pinned)).toHaveLength(1)
 })
@@ -66,4 +69,13 @@ test('the service reference gives every method of the shipped types, with its pa
 test('the settings page gives every setting', () => {
   const documented = tableRows('docs/settings.md', 'Name').flatMap(([name]) => codeSpans(name))
   expect(documented.toSorted()).toEqual(Object.keys(DEFAULT_SETTINGS).toSorted())
+})
+
+test.each([
+  ['README.md', '78,597 files'],
+  ['README.zh-CN.md', '78,597 个文件'],
+])('%s quotes the figures that the benchmark has', (readme, heading) => {
+  const pairs = (rows) => rows.map(([, turnback, git]) => `${turnback} against ${git}`)
+  const measured = pairs(tableRows('docs/benchmark.md', '78,597 files'))
+  expect(measured).toEqual(expect.arrayContaining(pairs(tableRows(readme, heading))))
 })
