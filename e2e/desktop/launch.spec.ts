@@ -15,6 +15,7 @@ test('Electron passes the self-test, and keeps running when its window closes', 
   const obstacle = executablePath
     ? desktopObstacle({ platform: process.platform, env: process.env, uid: process.getuid?.() })
     : 'there is no binary; "npx install-electron" fetches it'
+  if (process.env.REQUIRE_ELECTRON) expect(obstacle, 'REQUIRE_ELECTRON is set').toBeUndefined()
   test.skip(obstacle !== undefined, obstacle)
 
   const scratch = fs.mkdtempSync(join(tmpdir(), 'turnback-desktop-'))
@@ -23,7 +24,7 @@ test('Electron passes the self-test, and keeps running when its window closes', 
   const run = (...flags) => promisify(execFile)(executablePath, [project, ...flags], { env })
   expect((await run('--self-test')).stdout).toMatch(/^ok +the page signs in/m)
 
-  const app = await _electron.launch({ executablePath, args: [project, '--lang=en-US'], env })
+  const app = await _electron.launch({ executablePath, args: [project, '--lang=en-US'], env, chromiumSandbox: true })
   try {
     const first = await app.firstWindow()
     await expect(first.getByText('Welcome to Turnback')).toBeVisible()
@@ -37,6 +38,6 @@ test('Electron passes the self-test, and keeps running when its window closes', 
     expect(await second.evaluate(() => localStorage.getItem('kept'))).toBe('yes')
   } finally {
     await app.close()
-    fs.rmSync(scratch, { recursive: true, force: true })
+    fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 10 })
   }
 })
