@@ -40,6 +40,15 @@ it('protects with no window, and opens one window however often it is started', 
   expect(await box.json(['open'])).toMatchObject({ pid: process.pid })
 })
 
+it('stays in the tray when macOS activates it at launch, and opens for a later click on the Dock', async () => {
+  const starting = startShell(createSandbox(), ['--background'])
+  app.emit('activate')
+  await starting
+  expect(screen.windows).toHaveLength(0)
+  app.emit('activate')
+  expect(screen.windows).toHaveLength(1)
+})
+
 it('says that Quit stops protection, and can be talked out of it', async () => {
   const box = createSandbox()
   const { ended } = await startShell(box)
@@ -68,6 +77,14 @@ it.each(['SIGTERM', 'SIGKILL'])('takes over and signs the window in again after 
   await eventually(() => expect(addresses).toHaveLength(2))
   expect(box.link().pid).toBe(process.pid)
   expect((await post(box.link().url, 'sign-in', codeIn(addresses[1]), {})).body.ok).toBe(true)
+})
+
+it('frees the store at a signal, which is not a Quit', async () => {
+  const box = createSandbox()
+  const { ended } = await startShell(box)
+  process.emit('SIGHUP')
+  await ended
+  expect([fs.existsSync(join(box.dataFolder, 'link.json')), hasQuit(box.dataFolder)]).toEqual([false, false])
 })
 
 it('ends with an owner that the user quit', async () => {

@@ -14,6 +14,8 @@ import { type Protection, type ProtectionWatch, watchProtection } from './protec
 import { STRINGS, type Strings } from './strings.ts'
 import { createWindow } from './window.ts'
 
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
 const onError = (error: unknown): void => console.error(error)
 
 /** Runs the tray, the menus and the window. Resolves when the process may exit. Electron must be ready. */
@@ -84,8 +86,11 @@ export async function runShell(installation: Installation, argv: readonly string
   async function quit(): Promise<void> {
     const t = strings()
     const question = { message: t.quitQuestion, detail: t.quitDetail, buttons: [t.quit, t.cancel], cancelId: 1 }
-    if (protection !== 'unpaired' && (await dialog.showMessageBox({ type: 'warning', ...question })).response !== 0)
-      return
+    if (protection !== 'unpaired') {
+      // Without `noLink`, Windows draws Quit as a link.
+      const { response } = await dialog.showMessageBox({ type: 'warning', noLink: true, ...question })
+      if (response !== 0) return
+    }
     markQuit(dataFolder)
     await client?.call('app/quit', {}).catch((error: unknown) => {
       if (!(error instanceof AppGone)) throw error
@@ -96,7 +101,8 @@ export async function runShell(installation: Installation, argv: readonly string
   drawMenus()
   // On macOS a click opens the tray's menu.
   if (platform !== 'darwin') tray.on('click', () => show())
-  app.on('activate', () => show())
+  // macOS may also send this at launch, when a start at login must stay in the tray.
+  app.on('activate', () => client && show())
   app.on('second-instance', (_event, secondArgv) => {
     if (!secondArgv.includes(BACKGROUND)) show()
   })
@@ -107,6 +113,10 @@ export async function runShell(installation: Installation, argv: readonly string
     event.preventDefault()
     leave.abort()
   })
+
+  // Libraries that listen for a signal for a moment leave its default action behind, in place of Electron's handler.
+  const onSignal = (): void => app.quit()
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
 
   await stayAttached(
     installation,
@@ -130,5 +140,6 @@ export async function runShell(installation: Installation, argv: readonly string
     },
     leave.signal,
   )
+  for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
   tray.destroy()
 }
