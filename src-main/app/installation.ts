@@ -6,6 +6,7 @@ import { version } from '../../package.json'
 import type { PairingFile } from '../contract/dsh.ts'
 import { Refused } from '../contract/refusal.ts'
 import { expandHome } from './home-path.ts'
+import { launchOf } from './launch.ts'
 
 /** Where this copy of the app and its data are. */
 export interface Installation {
@@ -15,26 +16,26 @@ export interface Installation {
   readonly dshHome: string
   readonly workerFolder: URL
   readonly windowFolder: string
+  readonly preloadFile: string
   readonly pluginFolder: string
   readonly launch: PairingFile['launch']
 }
 
 /**
  * `entry` is the `import.meta.url` of an entry file, since shared code is built into another folder.
- * `backgroundArgs` make the running executable start the app unseen.
+ * `backgroundArgs` are the script and the arguments that start the app unseen.
  */
 export function locateInstallation(entry: string, backgroundArgs: readonly string[]): Installation {
   const dataFolder = resolve(process.env.TURNBACK_HOME || envPaths('turnback', { suffix: '' }).data)
-  // As plain Node, Electron's executable needs no display.
-  const asNode: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {}
   return {
     version,
     dataFolder,
     dshHome: expandHome(process.env.DSH_HOME?.trim() || '~/.dsh'),
     workerFolder: new URL('./', entry),
     windowFolder: fileURLToPath(new URL('../renderer', entry)),
+    preloadFile: fileURLToPath(new URL('../preload/index.cjs', entry)),
     pluginFolder: fileURLToPath(new URL('../../plugin', entry)),
-    launch: { command: process.execPath, args: backgroundArgs, env: { TURNBACK_HOME: dataFolder, ...asNode } },
+    launch: launchOf(backgroundArgs, dataFolder),
   }
 }
 

@@ -4,7 +4,7 @@ import pino, { type Logger } from 'pino'
 
 const ROTATE_AT_BYTES = 5 * 1024 * 1024
 
-export interface Log {
+interface Log {
   readonly logger: Logger
   close(): void
 }

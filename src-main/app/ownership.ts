@@ -10,8 +10,7 @@ const HELLO_TIMEOUT_MS = 30_000
 const MENTION_WAIT_AFTER_MS = 5000
 const GIVE_UP_AFTER_MS = 30 * 60_000
 
-export type Role =
-  { readonly kind: 'owner'; readonly lock: OwnerLock } | { readonly kind: 'client'; readonly app: AppClient }
+type Role = { readonly kind: 'owner'; readonly lock: OwnerLock } | { readonly kind: 'client'; readonly app: AppClient }
 
 /**
  * Takes the store, or finds the app that has it. A holder without a link is a command, or an app that is starting or

@@ -11,7 +11,7 @@ import { expandHome } from './home-path.ts'
 
 const fileSchema = someSettings.extend({ workspaces: z.record(z.string(), overridesSchema).optional() }).prefault({})
 
-export interface SettingsFile {
+interface SettingsFile {
   readonly global: Partial<Settings>
   /** By canonical path. `key` is the folder as the user spelt it. */
   readonly workspaces: ReadonlyMap<string, { readonly key: string; readonly overrides: Partial<Settings> }>

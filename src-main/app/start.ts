@@ -17,7 +17,7 @@ import { settingsFileIn } from './settings.ts'
 
 const SETTINGS_POLL_MS = 1000
 
-export interface StartOptions {
+interface StartOptions {
   /** By default the last one used, or else any free one. */
   readonly port?: number | undefined
   /** The plugin started it, not the user. */
@@ -25,12 +25,12 @@ export interface StartOptions {
   readonly onLongWait?: () => void
 }
 
-export interface StartedApp extends AppClient {
+interface StartedApp extends AppClient {
   /** Null when another process was already running the app. */
   readonly own: OwnApp | null
 }
 
-export interface OwnApp {
+interface OwnApp {
   /** Finishes accepted work, then frees the store. */
   stop(): void
   readonly stopped: Promise<void>

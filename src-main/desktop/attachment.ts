@@ -10,7 +10,7 @@ import type { AppClient } from '../link/client.ts'
 
 const RETRY_MS = 250
 
-export interface AttachmentListener {
+interface AttachmentListener {
   /** Events are flowing. Tokens from before may be void. */
   onAttached(app: AppClient): void
   onEvent(event: AppEvent): void

@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { app, dialog } from 'electron'
+import { shellPath } from 'shell-path'
 import { type Installation, locateInstallation, prepareDataFolder } from '../app/installation.ts'
 import { refusalOf } from '../link/refusals.ts'
+import { declareIdentity } from './identity.ts'
 import { selfTest } from './self-test.ts'
 import { runShell } from './shell.ts'
 
@@ -17,7 +19,9 @@ function prepare(): Installation {
   prepareDataFolder(installation.dataFolder)
   prepareDataFolder(profile)
   app.setPath('userData', profile)
-  app.enableSandbox()
+  // This call would undo the flag, which an AppImage passes where the system offers no sandbox.
+  if (!app.commandLine.hasSwitch('no-sandbox')) app.enableSandbox()
+  declareIdentity(installation.version)
   return installation
 }
 
@@ -25,6 +29,9 @@ async function runDesktop(): Promise<number> {
   try {
     const installation = prepare()
     if (!app.requestSingleInstanceLock()) return 0
+    // Started from the Dock or a menu, the app lacks the PATH on which pairing finds dsh and pnpm.
+    // Not awaited: a slow shell profile must not hold up protection.
+    if (app.isPackaged) shellPath().then((path) => (process.env.PATH = path), console.error)
     await app.whenReady()
     await runShell(installation, process.argv)
     return 0

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { readJsonFileIfSound, writeJsonFile } from '../link/json-file.ts'
 import type { Language } from './strings.ts'
 
-export type Preferences = Readonly<Record<string, string>>
+type Preferences = Readonly<Record<string, string>>
 
 const schema = z.record(z.string(), z.string())
 const fileIn = (dataFolder: string): string => join(dataFolder, 'window-preferences.json')

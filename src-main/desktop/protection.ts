@@ -11,7 +11,7 @@ export function protectionOf({ pairings, attached }: AppStatus, latest: Turn | u
 }
 
 /** Reads only the timelines in `changed`; `latestTurns` remembers the others, by workspace. */
-export async function readProtection(
+async function readProtection(
   app: AppClient,
   changed: ReadonlySet<string>,
   latestTurns: Map<string, Turn | undefined>,

@@ -1,15 +1,12 @@
 // `--self-test`: what only a real Electron can show. It runs in a scratch data folder.
 import { execFile } from 'node:child_process'
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { promisify } from 'node:util'
 import type { Installation } from '../app/installation.ts'
 import { startApp } from '../app/start.ts'
 import { windowAddress } from './address.ts'
+import { type Check, engineChecks } from './engine-checks.ts'
 import { trayIcon } from './icons.ts'
 import { createWindow } from './window.ts'
-
-type Check = () => Promise<boolean>
 
 const CHECK_TIMEOUT_MS = 20_000
 
@@ -40,9 +37,6 @@ async function runChecks(checks: Record<string, Check>): Promise<boolean> {
 }
 
 export async function selfTest(installation: Installation, scratch: string): Promise<boolean> {
-  const workspace = join(scratch, 'workspace')
-  mkdirSync(workspace)
-  writeFileSync(join(workspace, 'file.txt'), 'text')
   const app = await startApp(installation, { port: 0, background: true })
   const window = createWindow({ installation, app: () => app, onPreferences() {}, onError: console.error })
   const page = window.webContents
@@ -55,10 +49,7 @@ export async function selfTest(installation: Installation, scratch: string): Pro
       ),
       'the session is in memory': async () => !page.session.isPersistent(),
       'the tray icon loads': async () => !trayIcon('protecting', process.platform).isEmpty(),
-      'the workers and SQLite take a snapshot': async () => {
-        const { id } = await app.call('workspaces/add', { path: workspace })
-        return (await app.call('timeline', { workspace: id })).rows.length > 0
-      },
+      ...engineChecks(installation, app, scratch),
       "the plugin's start command runs without a display": async () => {
         const options = { env: { ...process.env, ...env, DISPLAY: '', WAYLAND_DISPLAY: '' } }
         const { stdout } = await promisify(execFile)(command, [...args, '--json'], options)

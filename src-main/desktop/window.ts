@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url'
 import { BrowserWindow, dialog, nativeTheme, shell, type WebContents } from 'electron'
 import type { Installation } from '../app/installation.ts'
 import {
@@ -12,7 +11,7 @@ import { appIcon } from './icons.ts'
 import { isAppPage, isPermitted, isTrustedSender, mayRequest, revealablePath, WEB_PREFERENCES } from './policy.ts'
 import { readPreferences, writePreferences } from './preferences.ts'
 
-export interface WindowParts {
+interface WindowParts {
   readonly installation: Installation
   /** Asked each time, since the app may restart on another port. */
   app(): AppClient
@@ -22,7 +21,6 @@ export interface WindowParts {
 
 /** An empty window that can show only the app's loopback page, the same one that a browser shows. */
 export function createWindow(parts: WindowParts): BrowserWindow {
-  const preload = fileURLToPath(new URL('../preload/index.cjs', parts.installation.workerFolder))
   const window = new BrowserWindow({
     title: 'Turnback',
     icon: appIcon(),
@@ -34,7 +32,7 @@ export function createWindow(parts: WindowParts): BrowserWindow {
     minWidth: 900,
     minHeight: 560,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#18181b' : '#ffffff',
-    webPreferences: { ...WEB_PREFERENCES, preload },
+    webPreferences: { ...WEB_PREFERENCES, preload: parts.installation.preloadFile },
   })
   confine(window.webContents, () => parts.app().link.url)
   answerBridge(window, parts)
