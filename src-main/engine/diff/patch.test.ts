@@ -8,6 +8,8 @@ import { Differ } from './differ.ts'
 import { MAX_PATCH_CHARS } from './limits.ts'
 import { buildDiffWorker, createContents } from './testing/contents.ts'
 
+/** Windows has no executable bit and fewer names, and git makes no links there. */
+const isWindows = process.platform === 'win32'
 const ABSENT = { kind: 'absent' }
 const { file, ...contents } = createContents()
 let scratch: string
@@ -61,18 +63,18 @@ it('is applied by git, whatever the names, modes and contents', async () => {
   const piece = fc.constantFrom('a\n', 'b\n', 'c\n', '\n', 'x\r\n', '-- y\n', '\\ z\n', '你好', '\ufeff', 'tail')
   const text = fc.array(piece, { maxLength: 40, size: 'max' }).map((pieces) => pieces.join(''))
   const content = fc.oneof(text, text, fc.uint8Array({ maxLength: 200, size: 'max' }), fc.constantFrom('', 'same\n'))
-  const regular = fc.tuple(content, fc.constantFrom(0o644, 0o755)).map(([bytes, mode]) => file(bytes, mode))
+  const regular = fc
+    .tuple(content, fc.constantFrom(0o644, isWindows ? 0o644 : 0o755))
+    .map(([bytes, mode]) => file(bytes, mode))
   const link = fc.constantFrom('a', '../b c', '目标').map((target) => ({ kind: 'link', target }))
-  const state = fc.oneof(regular, regular, regular, link, fc.constant(ABSENT))
+  const state = fc.oneof(regular, regular, regular, isWindows ? regular : link, fc.constant(ABSENT))
   const name = fc.constantFrom(
     'a.txt',
     'with space',
     'deep/er/f',
     '文件',
-    'q"uo\\te',
-    'tab\tnew\nline\x01',
     'x b/y',
-    'end ',
+    ...(isWindows ? [] : ['q"uo\\te', 'tab\tnew\nline\x01', 'end ']),
   )
   const change = fc.tuple(name, fc.option(name, { freq: 2 }), state, state)
   await fc.assert(

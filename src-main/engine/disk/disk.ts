@@ -1,5 +1,6 @@
 import type * as NodeFs from 'node:fs'
 import { createRequire } from 'node:module'
+import { constants } from 'node:os'
 import { basename, dirname, join, resolve, sep } from 'node:path'
 import { isOutside } from '../../contract/paths.ts'
 import { bytesToName, hasRawBytes, nameToBytes } from './names.ts'
@@ -17,11 +18,14 @@ export type DiskPath = string | Buffer
 
 export const toDisk = (text: string): DiskPath => (hasRawBytes(text) ? nameToBytes(text) : text)
 
+/** A drive's top folder already ends with one. */
+const withSeparator = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep)
+
 /** The absolute path of a workspace path, in the system's spelling. */
 export function absoluteOf(root: string, path: string): string {
   if (path === '') return root
-  if (!isWindows) return isOutside(path) ? path : `${root}/${path}`
-  return (isOutside(path) ? path.slice(1) : `${root}/${path}`).replaceAll('/', sep)
+  if (isOutside(path)) return isWindows ? path.slice(1).replaceAll('/', sep) : path
+  return withSeparator(root) + (isWindows ? path.replaceAll('/', sep) : path)
 }
 
 export const locate = (root: string, path: string): DiskPath => toDisk(absoluteOf(root, path))
@@ -29,13 +33,19 @@ export const locate = (root: string, path: string): DiskPath => toDisk(absoluteO
 /** The workspace path of a canonical absolute path. */
 export function workspacePathOf(root: string, absolute: string): string {
   if (absolute === root) return ''
-  const prefix = root.endsWith(sep) ? root : root + sep
+  const prefix = withSeparator(root)
   const inside = absolute.startsWith(prefix)
   const path = inside ? absolute.slice(prefix.length) : absolute
   return isWindows ? (inside ? '' : '/') + path.replaceAll(sep, '/') : path
 }
 
-export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code
+const ERROR_NAMES = new Map(Object.entries(constants.errno).map(([name, number]) => [-number, name]))
+
+/** libuv has no name for some errors, such as EDQUOT and ESTALE, and Node then gives only their number. */
+export function errorCode(error: unknown): string | undefined {
+  const { code, errno = 0 } = (error ?? {}) as NodeJS.ErrnoException
+  return (/^unknown/i.test(code ?? '') && ERROR_NAMES.get(errno)) || code
+}
 
 export const isMissing = (error: unknown): boolean => errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR'
 
@@ -71,12 +81,12 @@ export function listNames(folder: DiskPath): string[] {
 
 export const readLink = (path: DiskPath): string => bytesToName(fs.readlinkSync(path, 'buffer'))
 
-/** Never follows a link, and never waits on a pipe that has just replaced the file. */
+/** Neither follows a link nor waits on a pipe that has just replaced the file. Windows has neither flag. */
 export const READ_FLAGS = fs.constants.O_RDONLY | (isWindows ? 0 : fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK)
 
 export const permissionsOf = (stats: NodeFs.Stats): number => stats.mode & 0o7777
 
-/** Makes the names in a folder durable. Windows has no such call, and some file systems refuse it. */
+/** Makes the names in a folder durable. Windows refuses to sync a read-only handle, and some file systems any folder. */
 export async function syncFolder(folder: DiskPath): Promise<void> {
   if (isWindows) return
   const handle = await fs.promises.open(folder, 'r')

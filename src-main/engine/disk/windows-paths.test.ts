@@ -19,6 +19,7 @@ it.each([
   ['a device name', 'C:\\w', 'src/nul', '\\\\?\\C:\\w\\src\\nul'],
   ['a trailing dot and space', 'C:\\w', 'a./b ', '\\\\?\\C:\\w\\a.\\b '],
   ['a share', '\\\\server\\share\\w', 'a/b', '\\\\?\\UNC\\server\\share\\w\\a\\b'],
+  ['a file in a workspace that is a whole drive', 'D:\\', 'a/b', '\\\\?\\D:\\a\\b'],
   ['another drive', 'C:\\w', '/D:/notes.txt', '\\\\?\\D:\\notes.txt'],
 ])('leads to %s literally, and back', (_, root, path, literal) => {
   expect(isSpellable(path)).toBe(true)

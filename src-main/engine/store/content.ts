@@ -3,6 +3,7 @@ import DataLoader from 'dataloader'
 import { LRUCache } from 'lru-cache'
 import { Refused } from '../../contract/refusal.ts'
 import { errorCode } from '../disk/disk.ts'
+import { isLocked } from '../disk/locks.ts'
 import { type Database, type Reader, selectJson } from './database.ts'
 import { decodeFrame } from './frame.ts'
 import type { FramePlace, Packs } from './packs.ts'
@@ -146,9 +147,9 @@ export class Content {
   }
 }
 
-/** Running out of handles or memory says nothing about the pack. Any other failure to read it is damage. */
+/** A lock, or running out of handles or memory, says nothing about the pack. Any other failure to read it is damage. */
 function unlessPassing(error: unknown): undefined {
-  if (['EMFILE', 'ENFILE', 'ENOMEM'].includes(errorCode(error) ?? '')) throw error
+  if (isLocked(error) || ['EMFILE', 'ENFILE', 'ENOMEM'].includes(errorCode(error) ?? '')) throw error
   return undefined
 }
 

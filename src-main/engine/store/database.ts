@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import sqlite3 from 'sqlite3'
+import { Refused } from '../../contract/refusal.ts'
 
 export type Parameters =
   readonly (string | number | Buffer | null)[] | Readonly<Record<`$${string}`, string | number | null>>
@@ -104,7 +105,7 @@ export class Database implements Reader {
     return this.#reader.get(sql, parameters)
   }
 
-  /** Resolves once the transaction, and every one before it, is on disk. */
+  /** Resolves once the transaction, and every one before it, is on disk. One that changes nothing syncs nothing. */
   write<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
     return this.#transact('FULL', work)
   }
@@ -121,7 +122,16 @@ export class Database implements Reader {
 
   /** Gives free pages back to the disk, and leaves no deleted text in the file or its log. */
   shrink(): Promise<void> {
-    return this.#writes(() => this.#writer.script('PRAGMA synchronous = FULL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'))
+    return this.#writes(async () => {
+      await this.#writer.script('PRAGMA synchronous = FULL; VACUUM')
+      // SQLite reports a checkpoint that a reader held up in this row, and not as an error.
+      if ((await this.#writer.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)'))?.busy) {
+        throw new Refused(
+          'store-unwritable',
+          'The index is still being read, so what was removed is not yet erased from it; run `turnback gc` later.',
+        )
+      }
+    })
   }
 
   async close(): Promise<void> {

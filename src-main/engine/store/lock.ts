@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { promisify } from 'node:util'
-import sqlite3 from 'sqlite3'
+import { errorCode } from '../disk/disk.ts'
+import { Connection } from './database.ts'
 import { nameWriteFault } from './room.ts'
 
 export interface OwnerLock {
@@ -9,22 +9,18 @@ export interface OwnerLock {
 
 /**
  * Makes this process the store's owner, or resolves to null while another is. The lock is an open exclusive
- * transaction on an empty database, so the operating system frees it however the process ends.
+ * transaction on an empty database, so the operating system frees it however the process ends. Only SQLite may open
+ * the file: on POSIX, closing any other handle to it frees the lock too.
  */
 export async function tryLock(dataFolder: string): Promise<OwnerLock | null> {
-  const database = await new Promise<sqlite3.Database>((resolve, reject) => {
-    const opened = new sqlite3.Database(join(dataFolder, 'owner.lock'), (error) =>
-      error ? reject(nameWriteFault(error, dataFolder)) : resolve(opened),
-    )
-  })
-  const release = promisify(database.close.bind(database))
-  database.configure('busyTimeout', 0)
+  let connection: Connection | undefined
   try {
-    await promisify(database.exec.bind(database))('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
-    return { release }
+    connection = await Connection.open(join(dataFolder, 'owner.lock'))
+    await connection.script('PRAGMA busy_timeout = 0; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    return { release: connection.close.bind(connection) }
   } catch (error) {
-    await release()
-    if ((error as { code?: string }).code === 'SQLITE_BUSY') return null
+    await connection?.close()
+    if (errorCode(error) === 'SQLITE_BUSY') return null
     throw nameWriteFault(error, dataFolder)
   }
 }

@@ -10,7 +10,8 @@ const SMALL_CAPTURE_BYTES = MIB
 
 /** SQLite gives these, and not its code for a full disk, when it cannot make or grow a side file. */
 const VAGUE = ['SQLITE_IOERR', 'SQLITE_CANTOPEN']
-const DENIED = ['SQLITE_READONLY', 'SQLITE_CANTOPEN', 'EACCES', 'EROFS']
+/** EPERM is how Windows denies access, and macOS a folder that its privacy settings guard. */
+const DENIED = ['SQLITE_READONLY', 'SQLITE_CANTOPEN', 'EACCES', 'EPERM', 'EROFS']
 
 const diskFull = (folder: string): Refused =>
   new Refused('disk-full', `The disk that holds ${folder} is full, so free some space, then run \`turnback gc\`.`)

@@ -57,6 +57,8 @@ export async function openStore(folder: string): Promise<Store> {
 }
 
 async function prepareIndex(writer: Connection, folder: string, existed: boolean): Promise<void> {
+  // First, since a migration syncs too. On macOS only fullfsync reaches the platter.
+  await writer.script('PRAGMA fullfsync = ON')
   const header = await writer.get<{ application: number; format: number; tables: number }>(
     `SELECT application_id AS application, user_version AS format, (SELECT count(*) FROM sqlite_schema) AS tables
      FROM pragma_application_id, pragma_user_version`,
@@ -75,8 +77,5 @@ async function prepareIndex(writer: Connection, folder: string, existed: boolean
       `BEGIN; ${missing} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`,
     )
   }
-  // On macOS only fullfsync reaches the platter.
-  await writer.script(
-    'PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 1048576; PRAGMA temp_store = MEMORY',
-  )
+  await writer.script('PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 1048576; PRAGMA temp_store = MEMORY')
 }

@@ -25,7 +25,7 @@ const lock = () => {
 }
 
 beforeEach(() => {
-  root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'turnback-test-')))
+  root = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), 'turnback-test-')))
   fs.writeFileSync((file = join(root, 'a')), 'one')
 })
 afterEach(() => {

@@ -29,6 +29,13 @@ export interface FolderRules {
   readonly tracked: () => NamesByFolder
 }
 
+// On macOS git's index holds each accented letter as one character, where the disk may list two.
+export const trackedIn = ({ tracked }: FolderRules, folder: string): ReadonlySet<string> | undefined =>
+  tracked().get(folder) ?? tracked().get(folder.normalize())
+
+export const isTracked = (tracked: ReadonlySet<string> | undefined, name: string): boolean =>
+  tracked !== undefined && (tracked.has(name) || tracked.has(name.normalize()))
+
 function once<T>(make: () => T): () => T {
   let value: T | undefined
   return () => (value ??= make())

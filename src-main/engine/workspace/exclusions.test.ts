@@ -6,7 +6,9 @@ const textOf = (units, maxLength) => fc.string({ unit: fc.constantFrom(...units)
 
 it('lets through every name that a pattern matches', () => {
   const pattern = textOf([...'aab.**?/![]\\ #+(-'.split(''), '**/', '[a-b]', '中'], 5)
-  const path = fc.array(textOf('aaab.*![] #+(\\中'.split(''), 3), { minLength: 1, maxLength: 2 })
+  // On Windows no name holds a backslash, and the matcher reads one as a slash.
+  const letters = `aaab.*![] #+(${process.platform === 'win32' ? '' : '\\'}中`
+  const path = fc.array(textOf(letters.split(''), 3), { minLength: 1, maxLength: 2 })
   let matched = 0
   const property = fc.property(pattern, path, fc.constantFrom('', '/'), (text, names, end) => {
     const matcher = matcherOf(text)

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { fs } from '../disk/disk.ts'
@@ -9,7 +9,7 @@ import { Scanner } from './scanner.ts'
 
 /** A scanner in this thread, so that a test can act between two of its calls to the disk. */
 function scannerOf(paths: string[]) {
-  const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'turnback-test-')))
+  const scratch = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), 'turnback-test-')))
   const root = join(scratch, 'root')
   fs.mkdirSync(join(root, 'a'), { recursive: true })
   const write = (path) => fs.appendFileSync(join(root, path), 'more')
@@ -50,6 +50,30 @@ function justBefore(method, isWanted, act) {
     return real(path, ...rest)
   })
 }
+
+it("finds a new file where a folder's times stand still, as on FAT under Windows", async () => {
+  const { write, scan } = scannerOf(['a/f'])
+  const { lstatSync } = fs
+  vi.spyOn(fs, 'lstatSync').mockImplementation((...args) => {
+    const stats = lstatSync(...args)
+    return stats?.isDirectory() ? Object.assign(stats, { mtimeMs: 2000, ctimeMs: 2000, size: 0 }) : stats
+  })
+  for (let count = 0; count < 3; count++) await scan(null)
+  write('a/new')
+  expect(await scan(null)).toEqual(['a/new'])
+})
+
+it('covers a tracked file in an ignored folder when git spells its accents as macOS git does', async () => {
+  const { root, write, scan } = scannerOf([])
+  const listed = 'a/é/ü'.normalize('NFD')
+  fs.mkdirSync(dirname(join(root, listed)))
+  write(listed)
+  fs.writeFileSync(join(root, '.gitignore'), 'a\n')
+  const git = (...args) => execFileSync('git', args, { cwd: root })
+  git('init', '-q')
+  git('update-index', '--add', '--cacheinfo', `100644,${'1'.repeat(40)},${listed.normalize()}`)
+  expect(await scan(null)).toEqual(['.gitignore', listed])
+})
 
 describe.runIf(process.platform === 'linux')('with the watcher', () => {
   it('finds a file made in the top folder just as a scan begins', async () => {

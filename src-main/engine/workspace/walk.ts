@@ -1,5 +1,6 @@
+import { dirname } from 'node:path'
 import type { FolderState, PathState, UnknownReason } from '../../contract/files.ts'
-import { isOutside, nameOf, parentOf } from '../../contract/paths.ts'
+import { isOutside, nameOf } from '../../contract/paths.ts'
 import { Refused } from '../../contract/refusal.ts'
 import {
   absoluteOf,
@@ -16,7 +17,7 @@ import {
 import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
 import type { Rules } from '../store/scans.ts'
 import type { ReadJob } from '../workers/read-files.ts'
-import type { Coverage, FolderRules } from './coverage.ts'
+import { type Coverage, type FolderRules, isTracked, trackedIn } from './coverage.ts'
 import { IGNORE_FILES, isIgnoreFile, isInternal } from './exclusions.ts'
 import type { Guide } from './guide.ts'
 import { namesByFolder, type NamesByFolder } from './git-repository.ts'
@@ -157,7 +158,9 @@ export class Walk {
   }
 
   #wantedIn(path: string, listed: readonly string[], rules: FolderRules): string[] {
-    const wanted = new Set([...(this.#forcedNames.get(path) ?? []), ...(rules.tracked().get(path) ?? [])])
+    const tracked = trackedIn(rules, path)
+    const wanted = new Set([...(this.#forcedNames.get(path) ?? []), ...(tracked ?? [])])
+    if (tracked) for (const name of listed) if (isTracked(tracked, name)) wanted.add(name)
     if (listed.some((name) => !wanted.has(name))) this.crowded.push(path)
     return [...wanted]
   }
@@ -180,7 +183,7 @@ export class Walk {
   }
 
   #isReachedDirectly(path: string): boolean {
-    const parent = absoluteOf(this.#root, `${parentOf(path)}/`).replace(/(?<=[^:])[/\\]$/, '')
+    const parent = dirname(absoluteOf(this.#root, path))
     try {
       return canonical(parent) === parent
     } catch {
@@ -212,7 +215,7 @@ export class Walk {
     else if (stats.isSymbolicLink()) state = this.#readLink(path)
     else if (!stats.isFile()) state = unknown('special')
     else {
-      const gitIgnored = verdict === 'git-ignored' && !rules.tracked().get(folder.path)?.has(name)
+      const gitIgnored = verdict === 'git-ignored' && !isTracked(trackedIn(rules, folder.path), name)
       const limit = this.#limitOf(path, gitIgnored)
       if (stats.size > limit)
         state = seen(stats.size > this.#request.maxFileBytes ? 'too-large' : 'ignored-large', stats)

@@ -1,0 +1,59 @@
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterEach, beforeEach, expect, it, vi } from 'vitest'
+import { fs } from '../disk/disk.ts'
+import { Connection } from './database.ts'
+import { storeBytes } from './intake.ts'
+import { tryLock } from './lock.ts'
+import { nameWriteFault } from './room.ts'
+import { openStore } from './store.ts'
+
+let folder, store
+beforeEach(async () => {
+  folder = fs.mkdtempSync(join(tmpdir(), 'turnback-test-'))
+  store = await openStore(folder)
+})
+afterEach(async () => {
+  vi.restoreAllMocks()
+  await store.close()
+  fs.rmSync(folder, { recursive: true })
+})
+
+it('does not take a pack that another program has locked for a damaged one', async () => {
+  const hash = await storeBytes(store, Buffer.from('text'))
+  vi.spyOn(fs.promises, 'open').mockRejectedValueOnce(Object.assign(new Error('locked'), { code: 'EBUSY' }))
+  await expect(store.content.reader().read(hash)).rejects.toMatchObject({ code: 'EBUSY' })
+  expect([...store.content.damaged]).toEqual([])
+  expect(String(await store.content.reader().read(hash))).toBe('text')
+})
+
+it('says so when a reader keeps removed text in the index', async () => {
+  const write = (sql) => store.db.write((transaction) => transaction.run(sql))
+  const holdsText = () =>
+    ['index.sqlite', 'index.sqlite-wal'].some((name) => fs.readFileSync(join(folder, name)).includes('a secret'))
+  await write('PRAGMA busy_timeout = 0')
+  await write("INSERT INTO watched VALUES (1, 'a secret')")
+  const backup = await Connection.open(join(folder, 'index.sqlite'))
+  await backup.script('BEGIN; SELECT * FROM watched')
+  await write('DELETE FROM watched')
+  await expect(store.db.shrink()).rejects.toMatchObject({ refusal: { code: 'store-unwritable' } })
+  expect(holdsText()).toBe(true)
+  await backup.close()
+  await store.db.shrink()
+  expect(holdsText()).toBe(false)
+})
+
+it.each(['EACCES', 'EPERM'])('names %s as a store that may not be written', (code) => {
+  expect(nameWriteFault({ code, path: join(folder, 'packs') }, folder)).toMatchObject({
+    refusal: { code: 'store-unwritable' },
+  })
+})
+
+it('has one owner at a time', async () => {
+  const first = await tryLock(folder)
+  expect(await tryLock(folder)).toBeNull()
+  await first.release()
+  const second = await tryLock(folder)
+  expect(second).not.toBeNull()
+  await second.release()
+})
