@@ -4,6 +4,7 @@ import type { Change, FileState, LineCounts, PathState } from '../../contract/fi
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
 import { nameToBytes } from '../disk/names.ts'
+import type { PlacedHunk } from './conflict-hunks.ts'
 import { Lane } from './lane.ts'
 import {
   COUNTED_AT_ONCE,
@@ -13,7 +14,7 @@ import {
   READ_AHEAD_BYTES,
   REMEMBERED_COUNTS,
 } from './limits.ts'
-import type { Merged, PlacedHunk } from './merge.ts'
+import type { Merged } from './merge.ts'
 import { omissionNote, patchEntries, type PatchSide } from './patch.ts'
 import type { KeptLines, NotText, PlainLines } from './plain-lines.ts'
 

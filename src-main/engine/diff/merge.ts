@@ -1,52 +1,8 @@
 // Three-way merge of lines. Bytes are only ever copied, so line endings and encodings come through as they were.
-import type { ConflictHunk } from '../../contract/conflicts.ts'
-import type { Encoding, Range } from '../../contract/diff.ts'
-import { type Edit, findEdits, lengthOf } from './edits.ts'
-import { CONFLICT_CONTEXT_LINES, MAX_CONFLICT_BYTES, MAX_CONFLICT_HUNKS, MAX_LINES } from './limits.ts'
-import { decodeStrictly, lineDecoder, type Lines, splitLines } from './lines.ts'
+import type { Range } from '../../contract/diff.ts'
+import { type Edit, lengthOf } from './edits.ts'
+import { bytesOf, editsBetween, endsOpen, isFiller, keysOf, readTexts, type Text } from './exact-text.ts'
 import type { NotText } from './plain-lines.ts'
-import { slideEdits } from './slide.ts'
-
-const MARKS: readonly (readonly [Encoding, Buffer])[] = [
-  ['utf-8', Buffer.from([0xef, 0xbb, 0xbf])],
-  ['utf-16le', Buffer.from([0xff, 0xfe])],
-  ['utf-16be', Buffer.from([0xfe, 0xff])],
-]
-
-interface Text extends Lines {
-  /** The byte order mark is no part of the first line, or it would move with it. */
-  readonly mark: Buffer
-  readonly body: Buffer
-  /** Every encoding but UTF-16 splits into lines as UTF-8 does. */
-  readonly encoding: Encoding
-}
-
-function readText(content: Buffer): Text | NotText {
-  const [encoding, mark] = MARKS.find(([, bytes]) => bytes.equals(content.subarray(0, bytes.length))) ?? [
-    'utf-8',
-    Buffer.alloc(0),
-  ]
-  const body = content.subarray(mark.length)
-  const lines = splitLines(body, encoding, MAX_LINES)
-  return typeof lines === 'string' ? lines : { ...lines, mark, body, encoding }
-}
-
-function readTexts<Name extends string>(contents: Record<Name, Buffer>): Record<Name, Text> | NotText {
-  const texts = {} as Record<Name, Text>
-  for (const name in contents) {
-    const text = readText(contents[name])
-    if (typeof text === 'string') return text
-    texts[name] = text
-  }
-  return new Set(Object.values<Text>(texts).map(({ encoding }) => encoding)).size > 1 ? 'binary' : texts
-}
-
-const bytesOf = ({ body, offsets }: Text, { start, end }: Range): Buffer => body.subarray(offsets[start], offsets[end])
-const keysOf = ({ keys }: Text, { start, end }: Range): string[] => keys.slice(start, end)
-const endsOpen = ({ keys }: Text, lines: Range): boolean => lengthOf(lines) > 0 && !keys[lines.end - 1]!.endsWith('\n')
-
-const editsBetween = (from: Text, to: Text, passMs: number): Edit[] =>
-  slideEdits(from.keys, to.keys, findEdits(from.keys, to.keys, passMs).edits)
 
 interface SideEdit extends Edit {
   readonly side: Text
@@ -116,7 +72,6 @@ interface Slot extends Record<'now' | 'reverted', Piece> {
   kept: Piece
 }
 
-const isFiller = (key: string): boolean => /^[\s()[\]{};,]*$/.test(key)
 const wordsOf = ({ text, lines }: Piece): string[] =>
   keysOf(text, lines).flatMap((key) => (isFiller(key) ? [] : key.trim()))
 
@@ -163,88 +118,4 @@ export function mergeText(contents: Record<'current' | 'base' | 'older', Buffer>
   if (!isClean) keepMovedLines(slots)
   const whole = (way: 'kept' | 'reverted'): Buffer => Buffer.concat([mark, ...slots.map((slot) => bytes(slot[way]))])
   return { kept: whole('kept'), reverted: isClean ? null : whole('reverted') }
-}
-
-/** A conflict's lines as bytes of the two versions. */
-export interface PlacedHunk {
-  readonly shown: ConflictHunk
-  readonly kept: Range
-  readonly reverted: Range
-  /** What goes between the two when both stay: a line ending, where the kept lines end the file without one. */
-  readonly joint: readonly number[]
-}
-
-function lineEndingOf({ keys, encoding }: Text): Buffer {
-  const ending = keys[0]?.endsWith('\r\n') ? '\r\n' : '\n'
-  if (encoding === 'utf-8') return Buffer.from(ending)
-  return encoding === 'utf-16le' ? Buffer.from(ending, 'utf16le') : Buffer.from(ending, 'utf16le').swap16()
-}
-
-/** A guess that only decides how the lines are shown. */
-const shownEncoding = ({ body, encoding }: Text): Encoding =>
-  encoding === 'utf-8'
-    ? ((['utf-8', 'gb18030'] as const).find((each) => decodeStrictly(body, each) !== null) ?? 'windows-1252')
-    : encoding
-
-/** Where the two ways of settling a file differ. Empty where there is too much to go through one by one. */
-export function conflictHunks(contents: Record<'kept' | 'reverted', Buffer>, passMs: number): PlacedHunk[] {
-  const texts = readTexts(contents)
-  if (typeof texts === 'string') return []
-  const { kept, reverted } = texts
-  const edits: Edit[] = []
-  for (const edit of editsBetween(kept, reverted, passMs)) {
-    const last = edits.at(-1)
-    const gap = last && keysOf(kept, { start: last.before.end, end: edit.before.start })
-    // A blank line or a brace that both happen to have does not part one conflict into two.
-    if (last && gap?.every(isFiller)) {
-      edits[edits.length - 1] = {
-        before: { start: last.before.start, end: edit.before.end },
-        after: { start: last.after.start, end: edit.after.end },
-      }
-    } else edits.push(edit)
-  }
-  if (edits.length > MAX_CONFLICT_HUNKS) return []
-
-  const placed = ({ mark, offsets }: Text, { start, end }: Range): Range => ({
-    start: mark.length + offsets[start]!,
-    end: mark.length + offsets[end]!,
-  })
-  const decoderOf = (text: Text): ReturnType<typeof lineDecoder> => lineDecoder(text.body, text, shownEncoding(text))
-  const [keptText, revertedText] = [decoderOf(kept), decoderOf(reverted)]
-  const hunks: PlacedHunk[] = []
-  let size = 0
-  for (const { before, after } of edits) {
-    const above = { start: Math.max(before.start - CONFLICT_CONTEXT_LINES, 0), end: before.start }
-    const below = { start: before.end, end: Math.min(before.end + CONFLICT_CONTEXT_LINES, kept.keys.length) }
-    size += bytesOf(kept, { start: above.start, end: below.end }).length + bytesOf(reverted, after).length
-    if (size > MAX_CONFLICT_BYTES) return []
-    hunks.push({
-      shown: {
-        line: before.start + 1,
-        above: keptText(above).join(''),
-        below: keptText(below).join(''),
-        kept: keptText(before).join(''),
-        reverted: revertedText(after).join(''),
-      },
-      kept: placed(kept, before),
-      reverted: placed(reverted, after),
-      joint: endsOpen(kept, before) && lengthOf(after) > 0 ? [...lineEndingOf(kept)] : [],
-    })
-  }
-  return hunks
-}
-
-/** The share of the longer text that lies in lines which the other has too, from 0 to 1. */
-export function likeness(contents: Record<'first' | 'second', Buffer>): number {
-  const texts = readTexts(contents)
-  if (typeof texts === 'string') return 0
-  const unmatched = new Map<string, number>()
-  for (const key of texts.first.keys) unmatched.set(key, (unmatched.get(key) ?? 0) + 1)
-  let shared = 0
-  for (const key of texts.second.keys) {
-    const count = unmatched.get(key) ?? 0
-    if (count > 0) shared += key.length
-    unmatched.set(key, count - 1)
-  }
-  return shared / Math.max(1, texts.first.keys.join('').length, texts.second.keys.join('').length)
 }

@@ -68,16 +68,16 @@ const fileLabel = (prefix: string, side: PatchSide | null): string =>
 export function formatEntry({ before, after }: PatchEntry, old: Buffer, current: Buffer, passMs: number): string {
   const [from, to] = [(before ?? after)!, (after ?? before)!]
   const [oldMode, newMode] = [gitMode(from.state), gitMode(to.state)]
-  const sameContent = before !== null && after !== null && old.equals(current)
+  const hasSameBytes = before !== null && after !== null && old.equals(current)
   let text = `diff --git ${quoted(`a/${from.path}`)} ${quoted(`b/${to.path}`)}\n`
   if (!before) text += `new file mode ${newMode}\n`
   if (!after) text += `deleted file mode ${oldMode}\n`
   if (oldMode !== newMode) text += `old mode ${oldMode}\nnew mode ${newMode}\n`
   if (from.path !== to.path) {
-    if (sameContent) text += 'similarity index 100%\n'
+    if (hasSameBytes) text += 'similarity index 100%\n'
     text += `rename from ${quoted(from.path)}\nrename to ${quoted(to.path)}\n`
   }
-  if (sameContent) return text
+  if (hasSameBytes) return text
 
   const keptMode = before && after && oldMode === newMode ? ` ${newMode}` : ''
   text += `index ${blobId(before, old)}..${blobId(after, current)}${keptMode}\n`

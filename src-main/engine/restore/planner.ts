@@ -1,9 +1,9 @@
 import { isPresent, type PathState, type UnknownReason } from '../../contract/files.ts'
 import { ancestorsOf, byPath, isOutside, isWithin, parentOf } from '../../contract/paths.ts'
 import type { FailedPath, PlanItem, SkippedPath } from '../../contract/plan.ts'
-import { type Difference, isNever } from '../workspace/compare.ts'
+import type { Difference } from '../workspace/compare.ts'
 import { isIgnoreFile } from '../workspace/exclusions.ts'
-import { ABSENT, sameContent } from '../workspace/states.ts'
+import { ABSENT, causeOf, isNever, isPartial, sameContent } from '../workspace/states.ts'
 
 /** Which paths a restore is about. */
 export interface Scope {
@@ -37,12 +37,6 @@ const DEFAULT_FOLDER_MODE = 0o755
 /** Only its size kept it out of the scan, so a rescue can still hold it. */
 export const isOversized = (state: PathState): boolean =>
   state.kind === 'unknown' && (state.reason === 'too-large' || state.reason === 'ignored-large')
-
-const isPartial = (state: PathState): boolean => state.kind === 'folder' && state.partial !== undefined
-
-function causeOf(state: PathState): UnknownReason | undefined {
-  return state.kind === 'unknown' ? state.reason : state.kind === 'folder' ? state.partial : undefined
-}
 
 function adviceOn(reason: UnknownReason): string {
   if (reason === 'changing') return 'stop what writes to it'

@@ -6,11 +6,14 @@ import type { SkippedPath } from '../../contract/plan.ts'
 import type { Engine } from '../engine.ts'
 import type { States } from '../store/versions.ts'
 import { ABSENT, sameContent } from '../workspace/states.ts'
-import { takeBack, type Versions } from './take-back.ts'
+import { takeBack, type Alternatives } from './take-back.ts'
 import type { Trail } from './trails.ts'
 
 /** Gives what a path in conflict becomes. */
-export type Arbiter = (path: string, versions: Versions & { readonly reason: ConflictReason }) => Promise<Target>
+export type Arbiter = (
+  path: string,
+  alternatives: Alternatives & { readonly reason: ConflictReason },
+) => Promise<Target>
 
 export interface Outcome {
   /** Each where it is now, before `moves`. */
@@ -46,8 +49,8 @@ export async function outcomeOf(
       skipped.push({ path, reason: 'uncovered-now', cause: state.reason })
       continue
     }
-    const { reason, ...versions } = await takeBack(engine, state, left)
-    const target = reason ? await arbiter(path, { ...versions, reason }) : versions.kept
+    const { reason, ...alternatives } = await takeBack(engine, state, left)
+    const target = reason ? await arbiter(path, { ...alternatives, reason }) : alternatives.kept
     if (reason) contested.add(path)
     targets.set(path, target)
     if (home === path || target.kind !== 'file' || homes.has(home)) continue
@@ -60,8 +63,8 @@ export async function outcomeOf(
     if (occupant.kind === 'absent') continue
     if (occupant.kind === 'unknown') skipped.push({ path: home, reason: 'uncovered-now', cause: occupant.reason })
     else if (!contested.has(home)) {
-      const versions = { kept: occupant, reverted: targets.get(path) as Target, reason: 'created-since' as const }
-      if ((await arbiter(home, versions)) !== occupant) continue
+      const alternatives = { kept: occupant, reverted: targets.get(path) as Target, reason: 'created-since' as const }
+      if ((await arbiter(home, alternatives)) !== occupant) continue
     }
     cancelMove(moves, path)
   }

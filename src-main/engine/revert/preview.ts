@@ -8,9 +8,9 @@ import { neverReasonOf, type Preview } from '../restore/preview.ts'
 import { warningsOfPaths } from '../restore/warnings.ts'
 import { findScan, type Scan } from '../store/scans.ts'
 import { childrenAt, type States } from '../store/versions.ts'
-import { isNever, lookUp } from '../workspace/compare.ts'
+import { lookUp } from '../workspace/compare.ts'
 import { OUTSIDE } from '../workspace/known-tree.ts'
-import { sameContent } from '../workspace/states.ts'
+import { isNever, sameContent } from '../workspace/states.ts'
 import type { ScanResult, Tracker } from '../workspace/tracker.ts'
 import { cancelMove, outcomeOf, pathsOf, placeTargets } from './outcome.ts'
 import { settleConflict, type Settlement } from './settle.ts'
@@ -42,11 +42,14 @@ export async function previewRevert(engine: Engine, tracker: Tracker, request: R
 
   const settlements = new Map(request.settle.map((settlement) => [settlement.path, settlement]))
   const conflicts: Conflict[] = []
-  const outcome = await outcomeOf(engine, trails, now, async (path, versions) => {
-    const { conflict, target } = await settleConflict(engine, path, versions, settlements.get(path))
+  const outcome = await outcomeOf(engine, trails, now, async (path, alternatives) => {
+    const { conflict, target } = await settleConflict(engine, path, alternatives, settlements.get(path))
     conflicts.push(conflict)
     // An open conflict needs an item, so it stands at a version that differs from the disk.
-    return target ?? (sameContent(versions.reverted, now.get(path) as PathState) ? versions.kept : versions.reverted)
+    return (
+      target ??
+      (sameContent(alternatives.reverted, now.get(path) as PathState) ? alternatives.kept : alternatives.reverted)
+    )
   })
 
   const then = (await findScan(db, tracker.id, request.from)) as Scan

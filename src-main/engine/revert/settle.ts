@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { Choice, Conflict, ConflictReason, Target } from '../../contract/conflicts.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Engine } from '../engine.ts'
-import { type Versions, withBytes } from './take-back.ts'
+import { type Alternatives, withBytes } from './take-back.ts'
 
 export interface Settlement {
   readonly path: string
@@ -14,7 +14,7 @@ export interface Settlement {
 export async function settleConflict(
   engine: Engine,
   path: string,
-  { kept, reverted, reason }: Versions & { readonly reason: ConflictReason },
+  { kept, reverted, reason }: Alternatives & { readonly reason: ConflictReason },
   settlement: Settlement | undefined,
 ): Promise<{ conflict: Conflict; target?: Target }> {
   const texts = reason === 'lines' && kept.kind === 'file' && reverted.kind === 'file' ? { kept, reverted } : undefined

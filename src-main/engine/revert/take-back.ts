@@ -1,4 +1,4 @@
-// Takes a path's edits back, newest first. It keeps two versions, one with every conflict settled each way, so that
+// Takes a path's edits back, newest first. It keeps two alternatives, one with every conflict settled each way, so that
 // the conflicts of many edits become one set of differences which can be settled in any order.
 import type { ConflictReason, Target } from '../../contract/conflicts.ts'
 import type { FileState, PathState } from '../../contract/files.ts'
@@ -8,14 +8,14 @@ import { storeBytes } from '../store/intake.ts'
 import { sameContent } from '../workspace/states.ts'
 import type { PathEdit } from './trails.ts'
 
-export interface Versions {
+export interface Alternatives {
   readonly kept: Target
   readonly reverted: Target
   /** Undefined when the two agree. */
   readonly reason?: ConflictReason | undefined
 }
 
-const clean = (state: Target): Versions => ({ kept: state, reverted: state })
+const clean = (state: Target): Alternatives => ({ kept: state, reverted: state })
 
 export async function withBytes({ store }: Engine, file: FileState, bytes: Uint8Array): Promise<FileState> {
   const hash = await storeBytes(store, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))
@@ -27,7 +27,7 @@ async function mergeContent(
   current: FileState,
   base: FileState,
   older: FileState,
-): Promise<Versions & Record<'kept' | 'reverted', FileState>> {
+): Promise<Alternatives & Record<'kept' | 'reverted', FileState>> {
   const whole = { ...current, hash: older.hash, size: older.size }
   if (current.hash === base.hash) return { kept: whole, reverted: whole }
   if (older.hash === base.hash || older.hash === current.hash) return { kept: current, reverted: current }
@@ -48,7 +48,7 @@ function reasonOf(current: Target, before: Target, after: PathState): ConflictRe
   return current.kind === 'link' ? 'link' : 'mode'
 }
 
-async function takeBackEdit(engine: Engine, current: Target, { before, after }: PathEdit): Promise<Versions> {
+async function takeBackEdit(engine: Engine, current: Target, { before, after }: PathEdit): Promise<Alternatives> {
   if (sameContent(current, after)) return clean(before)
   if (sameContent(current, before)) return clean(current)
   if (current.kind === 'file' && before.kind === 'file' && after.kind === 'file') {
@@ -69,7 +69,7 @@ async function takeBackEdit(engine: Engine, current: Target, { before, after }: 
   return { kept: current, reverted: before, reason: reasonOf(current, before, after) }
 }
 
-export async function takeBack(engine: Engine, now: Target, edits: readonly PathEdit[]): Promise<Versions> {
+export async function takeBack(engine: Engine, now: Target, edits: readonly PathEdit[]): Promise<Alternatives> {
   let { kept, reverted } = clean(now)
   const reasons: (ConflictReason | undefined)[] = []
   for (const edit of edits.toReversed()) {

@@ -1,17 +1,15 @@
-import { createHash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import type { LineMatch } from '../../contract/ask.ts'
 import { fs } from '../disk/disk.ts'
 import { decodeFrameNow } from '../store/frame.ts'
+import { hashOf } from '../store/hash.ts'
+import type { ObjectPlace } from '../store/places.ts'
 import { lineFinder, type Query } from './find-lines.ts'
-
-/** Where an object lies. */
-export type Piece = readonly [pack: number, offset: number, length: number, start: number, size: number]
 
 export interface Source {
   readonly hash: string
-  /** Its pieces in order, or the bytes themselves. */
-  readonly from: readonly Piece[] | Uint8Array
+  /** Its objects in order, or the bytes themselves. */
+  readonly from: readonly ObjectPlace[] | Uint8Array
 }
 
 export interface Batch {
@@ -46,11 +44,11 @@ function readFrame(file: string, offset: number, length: number): Buffer {
 function read({ hash, from }: Source, packFiles: Batch['packFiles']): Buffer | null {
   if (from instanceof Uint8Array) return Buffer.from(from.buffer, from.byteOffset, from.length)
   try {
-    const pieces = from.map(([pack, offset, length, start, size]) =>
+    const pieces = from.map(({ pack, offset, length, start, size }) =>
       readFrame(packFiles[pack]!, offset, length).subarray(start, start + size),
     )
     const content = pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces)
-    return createHash('sha256').update(content).digest('hex') === hash ? content : null
+    return hashOf(content) === hash ? content : null
   } catch {
     // The store's own reader tries again, and tells damage from a pack that compaction has replaced.
     return null

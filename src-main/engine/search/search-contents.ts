@@ -1,11 +1,12 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import type { LineMatch, Unsearched } from '../../contract/ask.ts'
-import { isContentDamage, splitHashes } from '../store/content.ts'
+import { isContentDamage } from '../store/content.ts'
 import { type Reader, selectJson } from '../store/database.ts'
 import { groupsOf } from '../store/frame.ts'
+import { chunksOf, type ObjectPlace, placesOf } from '../store/places.ts'
 import type { Store } from '../store/store.ts'
-import type { Batch, BatchResult, Piece, Source } from './batch.ts'
+import type { Batch, BatchResult, Source } from './batch.ts'
 import type { Query } from './find-lines.ts'
 
 const THREADS = 2
@@ -30,30 +31,17 @@ export interface ContentSearch {
   readonly signal: AbortSignal
 }
 
-async function piecesOf(reader: Reader, hashes: readonly string[]): Promise<(Piece | undefined)[]> {
-  const rows = await selectJson<[number, Piece]>(
-    reader,
-    'json_array(key, json_array(pack, frame_offset, frame_length, start, size))',
-    'FROM json_each(?) CROSS JOIN objects ON hash = unhex(value)',
-    [JSON.stringify(hashes)],
-  )
-  const pieces = new Map(rows)
-  return hashes.map((_, index) => pieces.get(index))
-}
-
 /** In the order of the packs, so that a frame is unpacked once. What the index lacks is left out, and fails its hash. */
-async function locate(reader: Reader, hashes: readonly string[]): Promise<(Source & { from: Piece[] })[]> {
-  const whole = await piecesOf(reader, hashes)
+async function sourcesOf(reader: Reader, hashes: readonly string[]): Promise<(Source & { from: ObjectPlace[] })[]> {
+  const whole = await placesOf(reader, hashes)
   const sources = []
   for (const [index, hash] of hashes.entries()) {
-    const piece = whole[index]
-    const list = piece
-      ? undefined
-      : await reader.get<{ chunks: Buffer }>('SELECT chunks FROM chunk_lists WHERE hash = unhex(?)', [hash])
-    const pieces = list ? await piecesOf(reader, splitHashes(list.chunks)) : [piece]
-    sources.push({ hash, from: pieces.filter((each) => each !== undefined) })
+    const places = whole[index] ? [whole[index]] : await placesOf(reader, (await chunksOf(reader, hash)) ?? [])
+    sources.push({ hash, from: places.filter((place) => place !== undefined) })
   }
-  return sources.sort(({ from: [a] }, { from: [b] }) => (a?.[0] ?? 0) - (b?.[0] ?? 0) || (a?.[1] ?? 0) - (b?.[1] ?? 0))
+  return sources.sort(
+    ({ from: [a] }, { from: [b] }) => (a?.pack ?? 0) - (b?.pack ?? 0) || (a?.offset ?? 0) - (b?.offset ?? 0),
+  )
 }
 
 /** Clean-up may remove content while a search runs, which is no damage. */
@@ -71,11 +59,11 @@ export async function* searchContents(search: ContentSearch): AsyncGenerator<Fin
   const { store, workerUrl, query, sizes, limit, signal } = search
   const isTooLarge = (hash: string): boolean => sizes.get(hash)! > MAX_CONTENT_BYTES
   const hashes = [...sizes.keys()]
-  const sources = await locate(
+  const sources = await sourcesOf(
     store.db,
     hashes.filter((hash) => !isTooLarge(hash)),
   )
-  const packs = new Set(sources.flatMap(({ from }) => from.map(([pack]) => pack)))
+  const packs = new Set(sources.flatMap(({ from }) => from.map(({ pack }) => pack)))
   const packFiles = Object.fromEntries([...packs].map((pack) => [pack, store.packs.fileOf(pack)]))
   const batches = groupsOf(sources, ({ hash }) => sizes.get(hash)!, BATCH_BYTES)
 

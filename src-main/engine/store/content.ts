@@ -6,21 +6,9 @@ import { errorCode } from '../disk/disk.ts'
 import { isLocked } from '../disk/locks.ts'
 import { type Database, type Reader, selectJson } from './database.ts'
 import { decodeFrame } from './frame.ts'
+import { hashOf } from './hash.ts'
 import type { FramePlace, Packs } from './packs.ts'
-
-export const HASH_BYTES = 32
-
-export const hashOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
-
-export const splitHashes = (chunks: Buffer): string[] =>
-  Array.from({ length: chunks.length / HASH_BYTES }, (_, index) =>
-    chunks.toString('hex', index * HASH_BYTES, (index + 1) * HASH_BYTES),
-  )
-
-interface ObjectPlace extends FramePlace {
-  readonly start: number
-  readonly size: number
-}
+import { chunksOf, type ObjectPlace, placesOf } from './places.ts'
 
 export const isContentDamage = (error: unknown): boolean =>
   error instanceof Refused && error.refusal.code === 'content-damaged'
@@ -30,7 +18,7 @@ export class Content {
   readonly #db: Database
   readonly #packs: Packs
   /** Reads made together share one query. */
-  readonly #places = new DataLoader((hashes: readonly string[]) => this.#placesOf(hashes), { cache: false })
+  readonly #places = new DataLoader((hashes: readonly string[]) => placesOf(this.#db, hashes), { cache: false })
   /** Hashes whose stored copy failed a check. The next capture that meets such content stores it again. */
   readonly damaged: Set<string>
 
@@ -96,28 +84,15 @@ export class Content {
     const whole = await this.#places.load(hash)
     if (whole) return yield await this.#readObject(hash, whole, frames, hash)
 
-    const list = await this.#db.get<{ chunks: Buffer }>('SELECT chunks FROM chunk_lists WHERE hash = unhex(?)', [hash])
-    if (!list) throw await this.#reportDamage([hash])
+    const chunks = await chunksOf(this.#db, hash)
+    if (!chunks) throw await this.#reportDamage([hash])
     const digest = createHash('sha256')
-    for (const chunk of splitHashes(list.chunks)) {
-      const bytes = await this.#readObject(chunk, await this.#places.load(chunk), frames, hash, list.chunks)
+    for (const chunk of chunks) {
+      const bytes = await this.#readObject(chunk, await this.#places.load(chunk), frames, hash, chunks)
       digest.update(bytes)
       yield bytes
     }
     if (digest.digest('hex') !== hash) throw await this.#reportDamage([hash])
-  }
-
-  async #placesOf(hashes: readonly string[]): Promise<(ObjectPlace | undefined)[]> {
-    const rows = await selectJson<[number, number, number, number, number, number]>(
-      this.#db,
-      'json_array(key, pack, frame_offset, frame_length, start, size)',
-      'FROM json_each(?) CROSS JOIN objects ON hash = unhex(value)',
-      [JSON.stringify(hashes)],
-    )
-    const places = new Map(
-      rows.map(([key, pack, offset, length, start, size]) => [key, { pack, offset, length, start, size }]),
-    )
-    return hashes.map((_, index) => places.get(index))
   }
 
   async #readObject(
@@ -125,7 +100,7 @@ export class Content {
     place: ObjectPlace | undefined,
     frames: LRUCache<string, Buffer, FramePlace>,
     file: string,
-    siblings: Buffer = Buffer.alloc(0),
+    siblings: readonly string[] = [],
   ): Promise<Buffer> {
     const frame =
       place && (await frames.fetch(`${place.pack}:${place.offset}`, { context: place }).catch(unlessPassing))
@@ -135,7 +110,7 @@ export class Content {
     const latest = await this.#places.load(hash)
     if (latest && latest.pack !== place?.pack) return this.#readObject(hash, latest, frames, file, siblings)
     // Reading stops at the first bad chunk, so the others are in doubt too.
-    throw await this.#reportDamage([file, ...splitHashes(siblings)])
+    throw await this.#reportDamage([file, ...siblings])
   }
 
   async #reportDamage(hashes: readonly string[]): Promise<Refused> {

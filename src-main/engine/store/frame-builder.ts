@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { encodeFrame, type Frame, FRAME_BYTES, groupsOf } from './frame.ts'
 import { chunkEnd, MAX_CHUNK } from './chunker.ts'
+import { hashOf } from './hash.ts'
 
 export interface ChunkList {
   readonly hash: string
@@ -16,11 +17,9 @@ export interface Sink {
 }
 
 /** Larger content is chunked, so that a small edit stores little and nothing is held in memory whole. */
-export const MAX_WHOLE_BYTES = 512 * 1024
+const MAX_WHOLE_BYTES = 512 * 1024
 const BLOCK_BYTES = 1024 * 1024
 const FLUSH_BYTES = 2 * 1024 * 1024
-
-const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
 
 /** Fills `into` as far as the content goes, and returns how many bytes that was. */
 export type ReadNext = (into: Buffer) => number
@@ -59,7 +58,7 @@ export class FrameBuilder {
   }
 
   #addObject(bytes: Buffer): string {
-    const hash = sha256(bytes)
+    const hash = hashOf(bytes)
     this.#pending.set(hash, bytes)
     this.#pendingBytes += bytes.length
     return hash

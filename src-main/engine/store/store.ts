@@ -14,7 +14,7 @@ export interface Store {
   close(): Promise<void>
 }
 
-const indexFileOf = (folder: string): string => join(folder, 'index.sqlite')
+export const indexFileOf = (folder: string): string => join(folder, 'index.sqlite')
 
 export const isIndexDamage = (error: unknown): boolean =>
   ['SQLITE_CORRUPT', 'SQLITE_NOTADB'].includes(errorCode(error) ?? '')

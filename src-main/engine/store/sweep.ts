@@ -1,15 +1,15 @@
-import { splitHashes } from './content.ts'
 import type { Transaction } from './database.ts'
+import { splitHashes } from './hash.ts'
 
 /**
- * Drops the rows that no snapshot, latest scan, unfinished restore or hash in `pinned` needs. Their bytes stay in the
+ * Drops the rows that no snapshot, latest scan, unfinished restore or hash in `inUse` needs. Their bytes stay in the
  * packs until compaction. No capture may be under way, since one relies on what it found stored.
  */
-export async function sweep(transaction: Transaction, pinned: readonly string[]): Promise<void> {
+export async function sweep(transaction: Transaction, inUse: readonly string[]): Promise<void> {
   for (const statement of DROP_RECORDS) await transaction.run(statement)
   const keep = (hashes: readonly string[]): Promise<void> =>
     transaction.run('INSERT OR IGNORE INTO live SELECT unhex(value) FROM json_each(?)', [JSON.stringify(hashes)])
-  await keep(pinned)
+  await keep(inUse)
   await transaction.run('DELETE FROM chunk_lists WHERE hash NOT IN live')
   for (const { id } of await transaction.all<{ id: number }>('SELECT rowid AS id FROM chunk_lists')) {
     const list = await transaction.get<{ chunks: Buffer }>('SELECT chunks FROM chunk_lists WHERE rowid = ?', [id])

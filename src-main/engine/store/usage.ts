@@ -1,7 +1,6 @@
-import { join } from 'node:path'
 import { fs } from '../disk/disk.ts'
 import type { Reader } from './database.ts'
-import type { Store } from './store.ts'
+import { indexFileOf, type Store } from './store.ts'
 
 export interface PackUsage {
   readonly id: number
@@ -16,7 +15,7 @@ export interface PackUsage {
 const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0
 
 export async function bytesOnDisk({ folder, packs }: Store): Promise<number> {
-  const files = [join(folder, 'index.sqlite'), ...(await packs.list()).map((id) => packs.fileOf(id))]
+  const files = [indexFileOf(folder), ...(await packs.list()).map((id) => packs.fileOf(id))]
   return files.reduce((sum, file) => sum + sizeOf(file), 0)
 }
 

@@ -3,7 +3,7 @@ import { type Reader, selectJson, type Transaction } from './database.ts'
 import { stateOfRow, VERSION_ROW, type VersionRow } from './version-row.ts'
 
 // Each workspace has one line of scans, numbered by `seq`. A version of a path holds from the scan `since` up to,
-// and not including, the scan `until`. So a manifest costs only what changed.
+// and not including, the scan `until`. So a scan costs only what changed.
 
 export type States = Map<string, PathState>
 

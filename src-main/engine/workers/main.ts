@@ -5,26 +5,27 @@ import { Refused, type Reply } from '../../contract/refusal.ts'
 import type { Frame } from '../store/frame.ts'
 import type { ChunkList } from '../store/frame-builder.ts'
 import type { VersionRow } from '../store/version-row.ts'
-import { type ScanOutcome, type ScanRequest, Scanner } from '../workspace/scanner.ts'
+import type { ScanRequest } from '../workspace/scan-request.ts'
+import { type ScanOutcome, Scanner } from '../workspace/scanner.ts'
 import { joinRound, type StatRound } from '../workspace/stat-table.ts'
 import { type Readers, readInBatches } from './batches.ts'
 import { readFiles, type ReadJob, type ReadResult } from './read-files.ts'
 
-/** What a worker may ask of the main thread. `job` names the scan that it is for. */
+/** What a worker may ask of the main thread. `scanId` names the scan that it is for. */
 export interface HostCalls {
-  claim(job: number, hashes: readonly string[]): Promise<string[]>
-  add(job: number, frames: readonly Frame[], lists: readonly ChunkList[]): Promise<void>
-  report(job: number, done: number, total: number): Promise<void>
-  readInPool(job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]>
+  claim(scanId: number, hashes: readonly string[]): Promise<string[]>
+  add(scanId: number, frames: readonly Frame[], lists: readonly ChunkList[]): Promise<void>
+  report(scanId: number, done: number, total: number): Promise<void>
+  readInPool(scanId: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]>
   shareRound(round: StatRound): Promise<void>
 }
 
 let workspace: { root: string; scanner: Scanner }
 
-const readHere = (job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> =>
+const readHere = (scanId: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> =>
   readFiles(root, batch, {
-    claim: (hashes) => host.claim(job, hashes),
-    add: (frames, lists) => host.add(job, frames, lists),
+    claim: (hashes) => host.claim(scanId, hashes),
+    add: (frames, lists) => host.add(scanId, frames, lists),
   })
 
 const calls = {
@@ -32,12 +33,12 @@ const calls = {
     workspace = { root, scanner: new Scanner(root, (round) => void host.shareRound(round)) }
   },
   load: (rowsJson: string): void => workspace.scanner.tree.load(JSON.parse(rowsJson) as VersionRow[]),
-  async scan(job: number, request: ScanRequest): Promise<Reply<ScanOutcome>> {
+  async scan(scanId: number, request: ScanRequest): Promise<Reply<ScanOutcome>> {
     const { root, scanner } = workspace
     const readers: Readers = {
-      here: (batch) => readHere(job, root, batch),
-      inPool: (batch) => host.readInPool(job, root, batch),
-      onProgress: (done, total) => void host.report(job, done, total),
+      here: (batch) => readHere(scanId, root, batch),
+      inPool: (batch) => host.readInPool(scanId, root, batch),
+      onProgress: (done, total) => void host.report(scanId, done, total),
     }
     try {
       return { ok: true, value: await scanner.scan(request, (jobs, onRead) => readInBatches(jobs, onRead, readers)) }

@@ -42,7 +42,7 @@ const stopAll = (workers: readonly EngineWorker[]): Promise<unknown> =>
   Promise.all(workers.map((worker) => worker.stop()))
 
 /** The main thread's side of one scan. */
-export interface Job {
+export interface ScanReceiver {
   readonly intake: Intake
   readonly onProgress: (done: number, total: number) => void
 }
@@ -50,10 +50,10 @@ export interface Job {
 /** Starts engine workers, and shares a pool of them for bulk reading. */
 export class Workers {
   readonly #url: URL
-  readonly #jobs = new Map<number, Job>()
+  readonly #receivers = new Map<number, ScanReceiver>()
   readonly #running = new Set<EngineWorker>()
   #isClosed = false
-  #lastJob = 0
+  #lastScanId = 0
   #pool: EngineWorker[] = []
   #idleTimer: NodeJS.Timeout | undefined
 
@@ -64,11 +64,11 @@ export class Workers {
   start(): EngineWorker {
     if (this.#isClosed) throw new Error('Turnback is closing.')
     for (const worker of this.#running) if (!worker.isAlive) this.#running.delete(worker)
-    const jobOf = (id: number): Job => this.#jobs.get(id) as Job
+    const receiverOf = (id: number): ScanReceiver => this.#receivers.get(id) as ScanReceiver
     const worker = new EngineWorker(this.#url, {
-      claim: (id, hashes) => jobOf(id).intake.claim(hashes),
-      add: (id, frames, lists) => jobOf(id).intake.add(frames, lists),
-      report: async (id, done, total) => jobOf(id).onProgress(done, total),
+      claim: (id, hashes) => receiverOf(id).intake.claim(hashes),
+      add: (id, frames, lists) => receiverOf(id).intake.add(frames, lists),
+      report: async (id, done, total) => receiverOf(id).onProgress(done, total),
       readInPool: (id, root, batch) => this.#readInPool(id, root, batch),
       shareRound: async (round) => this.#shareRound(round),
     })
@@ -76,16 +76,16 @@ export class Workers {
     return worker
   }
 
-  /** While `work` runs, workers may call on `job` by the id that it is given. */
-  async during<T>(job: Job, work: (id: number) => Promise<T>): Promise<T> {
-    const id = ++this.#lastJob
-    this.#jobs.set(id, job)
+  /** While `work` runs, workers may call on `receiver` by the id that it is given. */
+  async during<T>(receiver: ScanReceiver, work: (id: number) => Promise<T>): Promise<T> {
+    const id = ++this.#lastScanId
+    this.#receivers.set(id, receiver)
     try {
       return await work(id)
     } catch (error) {
-      throw job.intake.failure ?? error
+      throw receiver.intake.failure ?? error
     } finally {
-      this.#jobs.delete(id)
+      this.#receivers.delete(id)
     }
   }
 
@@ -96,11 +96,11 @@ export class Workers {
     await stopAll([...this.#running])
   }
 
-  async #readInPool(job: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> {
+  async #readInPool(scanId: number, root: string, batch: readonly ReadJob[]): Promise<ReadResult[]> {
     const worker = this.#leastBusy()
     worker.load++
     try {
-      return await worker.calls.readFiles(job, root, batch)
+      return await worker.calls.readFiles(scanId, root, batch)
     } finally {
       worker.load--
       this.#keepPoolFor(POOL_IDLE_MS)

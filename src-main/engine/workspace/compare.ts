@@ -8,7 +8,9 @@ import {
 import { ancestorsOf, byPath, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Reader } from '../store/database.ts'
 import { type States, statesAt, statesBetween, unknownAt } from '../store/versions.ts'
-import { resolveState, sameContent } from './states.ts'
+import { causeOf, isNever, isPartial, resolveState, sameContent } from './states.ts'
+
+export { isNever }
 
 /** A workspace at one scan, with the pre-images that fill in what the scan does not know. */
 export interface View {
@@ -77,10 +79,6 @@ export async function compare(
   )
 }
 
-/** Kept out on purpose, so not a gap in protection. */
-export const isNever = (state: PathState): boolean =>
-  state.kind === 'unknown' && (state.reason === 'internal' || state.reason === 'excluded')
-
 const isExcluded = (state: PathState): boolean => state.kind === 'unknown' && state.reason === 'excluded'
 
 export function statusOf({ before, after }: Difference): ChangeStatus | undefined {
@@ -94,9 +92,8 @@ export function statusOf({ before, after }: Difference): ChangeStatus | undefine
     const isSameSize = before.kind !== after.kind && 'size' in before && 'size' in after && before.size === after.size
     return isUnseen(before) || isUnseen(after) || isSameSize ? undefined : 'unprotected'
   }
-  const isUnscanned = (state: PathState): boolean => state.kind === 'folder' && state.partial !== undefined
-  if (before.kind === 'absent') return isUnscanned(after) ? 'unprotected' : 'added'
-  if (after.kind === 'absent') return isUnscanned(before) ? 'unprotected' : 'deleted'
+  if (before.kind === 'absent') return isPartial(after) ? 'unprotected' : 'added'
+  if (after.kind === 'absent') return isPartial(before) ? 'unprotected' : 'deleted'
   return 'modified'
 }
 
@@ -144,7 +141,7 @@ export async function unprotectedAt(reader: Reader, workspace: number, seq: numb
   const states = await unknownAt(reader, workspace, seq)
   return [...states]
     .flatMap(([path, state]) => {
-      const reason = state.kind === 'unknown' ? state.reason : state.kind === 'folder' ? state.partial : undefined
+      const reason = causeOf(state)
       const isRepeat = reason === 'not-scanned' && states.has(parentOf(path))
       return reason && !isNever(state) && !isRepeat ? [{ path, reason }] : []
     })

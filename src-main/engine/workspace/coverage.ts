@@ -3,9 +3,11 @@ import type { Ignore } from 'ignore'
 import { childOf, nameOf, parentOf } from '../../contract/paths.ts'
 import { absoluteOf } from '../disk/disk.ts'
 import type { Rules } from '../store/scans.ts'
-import { below, Exclusions, IGNORE_FILES, isInternalName, matcherOf, nameFilterOf } from './exclusions.ts'
-import { GitRepository, type NamesByFolder } from './git-repository.ts'
+import { Exclusions, IGNORE_FILES, isInternalName } from './exclusions.ts'
+import type { GitRepository } from './git-repository.ts'
 import type { Verdict } from './known-tree.ts'
+import type { NamesByFolder } from './names-by-folder.ts'
+import { below, matcherOf, nameFilterOf } from './patterns.ts'
 import type { RuleFiles } from './rule-files.ts'
 
 const DEPENDENCY_FOLDERS = new Set(['node_modules', '__pycache__'])

@@ -1,14 +1,12 @@
-import ignore, { type Ignore } from 'ignore'
+import type { Ignore } from 'ignore'
 import { ancestorsOf, childOf, isOutside, isWithin, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Rules } from '../store/scans.ts'
+import { below, foldsCase, matcherOf } from './patterns.ts'
 
 /** Where both are in one folder, the later has the last word. */
 export const IGNORE_FILES = ['.filesnapignore', '.turnbackignore']
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj'])
 const TEMPORARY_NAME = /^\.turnback-[0-9a-f]{12}-\d+\.tmp$/
-
-/** The usual disks of macOS and Windows do not tell letter case apart, and git follows them. */
-const foldsCase = process.platform !== 'linux'
 
 export const temporaryName = (restore: string, index: number): string => `.turnback-${restore}-${index}.tmp`
 
@@ -19,31 +17,6 @@ export const isIgnoreFile = (path: string): boolean => IGNORE_FILES.includes(nam
 
 export const isInternalName = (name: string): boolean =>
   name.startsWith('.') && (VERSION_CONTROL.has(foldsCase ? name.toLowerCase() : name) || TEMPORARY_NAME.test(name))
-
-/** Gitignore syntax, with LF or CRLF. */
-export const matcherOf = (text: string): Ignore => ignore({ ignorecase: foldsCase, allowRelativePaths: true }).add(text)
-
-/** Text that a name must hold for the pattern to match it. Brackets and escapes count as wildcards. */
-function literalOf(pattern: string): string {
-  const simple = pattern
-    .replace(/^\uFEFF?!?/, '')
-    .replace(/[\s/]+$/, (end) => (/\/\s/.test(end) ? '/*' : ''))
-    .replace(/[[\\](.*[[\]\\])?.?/s, (span) => (span.includes('/') ? '/*' : '*'))
-  const runs = nameOf(simple).split(/[*?]+/)
-  const longest = runs.reduce((most, run) => (run.length > most.length ? run : most))
-  const escaped = longest.replaceAll(/[$()+.^{|}\]]/g, '\\$&')
-  if (runs[0] === longest) return `^${escaped}`
-  return runs.at(-1) === longest ? `${escaped}\\s*$` : escaped
-}
-
-/** Passes every name that one of the patterns could match, in one test and not one for each. */
-export function nameFilterOf(text: string): RegExp {
-  const patterns = text.split(/\r?\n/).filter((line) => line.trim() !== '' && !line.startsWith('#'))
-  return new RegExp(patterns.map(literalOf).join('|') || '(?!)', foldsCase ? 'i' : '')
-}
-
-export const below = (folder: string, path: string, isFolder: boolean): string =>
-  (folder === '' ? path : path.slice(folder.length + 1)) + (isFolder ? '/' : '')
 
 /** Decides what the user's rules keep out. An accent matches whether it is one character with its letter or two. */
 export class Exclusions {

@@ -1,27 +1,9 @@
 import { dirname, join, resolve } from 'node:path'
-import { nameOf, parentOf } from '../../contract/paths.ts'
 import { fs, listNames, type Stats, toDisk, workspacePathOf } from '../disk/disk.ts'
 import { bytesToName } from '../disk/names.ts'
 import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
 import { parseGitIndex } from './git-index.ts'
-
-export type NamesByFolder = ReadonlyMap<string, ReadonlySet<string>>
-
-/** For each folder, the names in it that are, or lead to, one of `paths`. */
-export function namesByFolder(paths: Iterable<string>): NamesByFolder {
-  const folders = new Map<string, Set<string>>()
-  for (const whole of paths) {
-    for (let path = whole; path !== ''; path = parentOf(path)) {
-      const names = folders.get(parentOf(path))
-      if (names) {
-        names.add(nameOf(path))
-        break
-      }
-      folders.set(parentOf(path), new Set([nameOf(path)]))
-    }
-  }
-  return folders
-}
+import { namesByFolder, type NamesByFolder } from './names-by-folder.ts'
 
 /** A repository is only a hint, so one that an agent has wrecked reads as empty and fails no capture. */
 function orNothing<T>(read: () => T): T | undefined {

@@ -1,9 +1,9 @@
 import { isOutside } from '../../contract/paths.ts'
 import type { Stats } from '../disk/disk.ts'
-import { namesByFolder, type NamesByFolder } from './git-repository.ts'
 import type { KnownFolder } from './known-tree.ts'
+import { namesByFolder, type NamesByFolder } from './names-by-folder.ts'
+import type { ScanRequest } from './scan-request.ts'
 import { type StatRound, StatTable } from './stat-table.ts'
-import type { ScanRequest } from './walk.ts'
 import { Watcher } from './watcher.ts'
 
 const NO_NAMES: ReadonlySet<string> = new Set()

@@ -3,7 +3,7 @@ import { childOf, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Stamp } from '../disk/stamp.ts'
 import { stampOfRow, stateOfRow, toRow, type VersionRow } from '../store/version-row.ts'
 import { ROWS_PER_SLICE, type VersionSlice } from '../store/versions.ts'
-import { sameContent, sameState } from './states.ts'
+import { isNever, sameContent, sameState } from './states.ts'
 
 export interface Known {
   state: PathState
@@ -64,7 +64,7 @@ export class KnownTree {
       const added = { state, stamp, verdict: undefined, wasFolder: false }
       folder.children.set(name, added)
       this.#opened.set(path, added)
-      this.#filesChanged ||= isListedWhole && isShown(state)
+      this.#filesChanged ||= isListedWhole && !isNever(state)
       return added
     }
     if (!sameState(known.state, state)) {
@@ -84,7 +84,7 @@ export class KnownTree {
     if (!known) return
     folder.children.delete(name)
     this.#close(path)
-    this.#filesChanged ||= isListedWhole && isShown(known.state)
+    this.#filesChanged ||= isListedWhole && !isNever(known.state)
   }
 
   /** Files and links at or below `path`. */
@@ -138,11 +138,8 @@ export class KnownTree {
   }
 }
 
-const isShown = (state: PathState): boolean =>
-  state.kind !== 'unknown' || (state.reason !== 'internal' && state.reason !== 'excluded')
-
 /** A file that passes in or out of coverage has changed only as far as its size tells. */
 function isFileChange(before: PathState, after: PathState): boolean {
-  if (sameContent(before, after) || !isShown(before) || !isShown(after)) return false
+  if (sameContent(before, after) || isNever(before) || isNever(after)) return false
   return before.kind === after.kind || !('size' in before && 'size' in after) || before.size !== after.size
 }

@@ -1,4 +1,4 @@
-import type { Refused } from '../../contract/refusal.ts'
+import { Refused } from '../../contract/refusal.ts'
 import { locate, lstat } from '../disk/disk.ts'
 import { stampOf } from '../disk/stamp.ts'
 import { IGNORE_FILES } from './exclusions.ts'
@@ -6,6 +6,36 @@ import { IGNORE_FILES } from './exclusions.ts'
 /** docs/limits.md has the time and memory that half as many take. */
 export const MAX_PATHS = 1_000_000
 const REMEMBERED_MS = 10 * 60_000
+
+/** Counts the paths of one walk. Past the limit it refuses, and names the largest top folder. */
+export class PathCounter {
+  readonly #root: string
+  readonly #limit: number
+  readonly #pathsByTop = new Map<string, number>()
+  #paths = 0
+
+  constructor(root: string, limit: number) {
+    this.#root = root
+    this.#limit = limit
+  }
+
+  add(folder: string, paths: number): void {
+    const slash = folder.indexOf('/')
+    const top = slash < 0 ? folder : folder.slice(0, slash)
+    this.#pathsByTop.set(top, (this.#pathsByTop.get(top) ?? 0) + paths)
+    if ((this.#paths += paths) <= this.#limit) return
+    const [largest] = [...this.#pathsByTop].reduce((most, next) => (next[1] > most[1] ? next : most))
+    const advice =
+      largest === ''
+        ? 'patterns for the files you do not need'
+        : `its largest folders, such as ${JSON.stringify(`${largest}/`)},`
+    throw new Refused(
+      'too-many-files',
+      `${this.#root} holds more than ${this.#limit.toLocaleString('en')} paths, so add ${advice} to its .turnbackignore.`,
+      largest === '' ? [] : [largest],
+    )
+  }
+}
 
 /** Counting to the limit takes seconds, which a turn must not wait again while nothing was done about it. */
 export class PathLimitMemory {

@@ -8,11 +8,10 @@ import { GitRepository } from './git-repository.ts'
 import { Guide } from './guide.ts'
 import { KnownTree } from './known-tree.ts'
 import { RuleFiles } from './rule-files.ts'
+import type { ScanRequest } from './scan-request.ts'
 import type { StatRound } from './stat-table.ts'
 import { ABSENT } from './states.ts'
-import { type PendingRead, type ScanRequest, Walk } from './walk.ts'
-
-export type { ScanRequest }
+import { type PendingRead, Walk } from './walk.ts'
 
 export interface ScanOutcome {
   /** The first of the changes. `takeChanges` gives the rest. */

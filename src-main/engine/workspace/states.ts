@@ -1,7 +1,18 @@
-import type { PathState } from '../../contract/files.ts'
+import type { PathState, UnknownReason } from '../../contract/files.ts'
 import { ancestorsOf, isOutside } from '../../contract/paths.ts'
 
 export const ABSENT = { kind: 'absent' } as const
+
+/** Kept out on purpose, so not a gap in protection. */
+export const isNever = (state: PathState): boolean =>
+  state.kind === 'unknown' && (state.reason === 'internal' || state.reason === 'excluded')
+
+export const isPartial = (state: PathState): boolean => state.kind === 'folder' && state.partial !== undefined
+
+/** Why a path, or a part of a folder, is unknown. */
+export function causeOf(state: PathState): UnknownReason | undefined {
+  return state.kind === 'unknown' ? state.reason : state.kind === 'folder' ? state.partial : undefined
+}
 
 /** Whether a restore has nothing to do between them. How a path came to be covered is no difference. */
 export function sameContent(a: PathState, b: PathState): boolean {

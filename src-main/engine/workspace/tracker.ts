@@ -11,7 +11,8 @@ import type { Store } from '../store/store.ts'
 import { latestRows, writeVersions } from '../store/versions.ts'
 import type { EngineWorker, Workers } from '../workers/workers.ts'
 import { MAX_PATHS, PathLimitMemory } from './path-limit.ts'
-import type { ScanOutcome, ScanRequest } from './scanner.ts'
+import type { ScanRequest } from './scan-request.ts'
+import type { ScanOutcome } from './scanner.ts'
 import type { WorkQueue } from './work-queue.ts'
 
 /** After this long unused, a workspace's worker and stat cache are let go. */
@@ -167,8 +168,8 @@ export class Tracker {
       damaged: [...store.content.damaged],
     }
     const intake = new Intake(store)
-    const job = { intake, onProgress: (done: number, total: number): void => onProgress(this.id, done, total) }
-    const reply = await workers.during(job, (id) => worker.calls.scan(id, request))
+    const receiver = { intake, onProgress: (done: number, total: number): void => onProgress(this.id, done, total) }
+    const reply = await workers.during(receiver, (id) => worker.calls.scan(id, request))
     if (!reply.ok) throw new Refused(reply.refusal.code, reply.refusal.message, reply.refusal.paths)
     const { changes, versionsChanged, filesChanged, hasRead, rules, gitHead, ...found } = reply.value
 

@@ -15,41 +15,17 @@ import {
   type Stats,
 } from '../disk/disk.ts'
 import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
-import type { Rules } from '../store/scans.ts'
 import type { ReadJob } from '../workers/read-files.ts'
 import { type Coverage, type FolderRules, isTracked, trackedIn } from './coverage.ts'
 import { IGNORE_FILES, isIgnoreFile, isInternal } from './exclusions.ts'
 import type { Guide } from './guide.ts'
-import { namesByFolder, type NamesByFolder } from './git-repository.ts'
 import { type KnownFolder, type KnownTree, OUTSIDE, pathIn, type Verdict } from './known-tree.ts'
+import { namesByFolder, type NamesByFolder } from './names-by-folder.ts'
+import { PathCounter } from './path-limit.ts'
+import type { ScanRequest } from './scan-request.ts'
 import { ABSENT } from './states.ts'
 
 const MAX_GIT_IGNORED_BYTES = 1024 * 1024
-
-export interface ScanRequest {
-  /** The settings, and the ignore files as the last scan had them. */
-  readonly rules: Rules
-  /** Workspace paths of the store and of DSH's homes. */
-  readonly reserved: readonly string[]
-  readonly maxFileBytes: number
-  readonly maxPaths: number
-  /** Covered even where git-ignored, in a folder that is not scanned, or outside the workspace. */
-  readonly forced: readonly string[]
-  /** Stored whatever their size. */
-  readonly unlimited: readonly string[]
-  /** Read whatever their stamp says. */
-  readonly reread: readonly string[]
-  /** Content to store again from any file that still has it. */
-  readonly damaged: readonly string[]
-  /** Takes a deleted workspace for an empty one, so that a restore can bring it back. */
-  readonly mayBeMissing: boolean
-  /** The watcher's word is enough. Otherwise every path gets a stat. */
-  readonly isQuick: boolean
-  /** Nobody waits for it, and more scans will follow. */
-  readonly isWarmUp: boolean
-  /** Outside the workspace, for the watcher's own files. Null turns the watcher off. */
-  readonly barrierFolder: string | null
-}
 
 export interface PendingRead extends ReadJob {
   readonly folder: KnownFolder
@@ -84,8 +60,7 @@ export class Walk {
   readonly #reread: ReadonlySet<string>
   readonly #damaged: ReadonlySet<string>
   readonly #startedAt = Date.now()
-  readonly #pathsByTop = new Map<string, number>()
-  #paths = 0
+  readonly #counter: PathCounter
 
   constructor(root: string, tree: KnownTree, coverage: Coverage, guide: Guide, request: ScanRequest) {
     this.#guide = guide
@@ -98,6 +73,7 @@ export class Walk {
     this.#unlimited = new Set(request.unlimited)
     this.#reread = new Set(request.reread)
     this.#damaged = new Set(request.damaged)
+    this.#counter = new PathCounter(root, request.maxPaths)
   }
 
   run(outermost: FolderRules, stats: Stats | undefined): this {
@@ -141,7 +117,7 @@ export class Walk {
       return
     }
     const names = rules.isScanned ? listed : this.#wantedIn(folder.path, listed, rules)
-    this.#count(folder.path, names.length)
+    this.#counter.add(folder.path, names.length)
     if (folder.rulesKey !== rules.key) {
       for (const known of folder.children.values()) known.verdict = undefined
       folder.rulesKey = rules.key
@@ -305,22 +281,5 @@ export class Walk {
     }
     this.#visitChildren(folder, names, rules, touched)
     return rules.isScanned ? { kind: 'folder', mode } : { kind: 'folder', mode, partial: 'not-scanned' }
-  }
-
-  #count(folder: string, paths: number): void {
-    const slash = folder.indexOf('/')
-    const top = slash < 0 ? folder : folder.slice(0, slash)
-    this.#pathsByTop.set(top, (this.#pathsByTop.get(top) ?? 0) + paths)
-    if ((this.#paths += paths) <= this.#request.maxPaths) return
-    const [largest] = [...this.#pathsByTop].reduce((most, next) => (next[1] > most[1] ? next : most))
-    const advice =
-      largest === ''
-        ? 'patterns for the files you do not need'
-        : `its largest folders, such as ${JSON.stringify(`${largest}/`)},`
-    throw new Refused(
-      'too-many-files',
-      `${this.#root} holds more than ${this.#request.maxPaths.toLocaleString('en')} paths, so add ${advice} to its .turnbackignore.`,
-      largest === '' ? [] : [largest],
-    )
   }
 }

@@ -1,11 +1,11 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { Workspace } from '../../contract/history.ts'
-import { isOutside } from '../../contract/paths.ts'
 import { Refused } from '../../contract/refusal.ts'
-import { canonical, errorCode, fs, lstat, toDisk, workspacePathOf } from '../disk/disk.ts'
+import { canonical, errorCode, fs, lstat, toDisk } from '../disk/disk.ts'
 import { inheritForgotten } from '../store/forgotten.ts'
 import { isInternalName } from './exclusions.ts'
 import { Tracker, type TrackerContext } from './tracker.ts'
+import { holds } from './work-queue.ts'
 
 const RECENT_MS = 60 * 60_000
 
@@ -30,7 +30,7 @@ export class Workspaces {
     const path = existingFolder(folder)
     const known = await this.#select('path', path)
     if (known) return known
-    const isReserved = this.#context.reservedFolders().some((reserved) => !isOutside(workspacePathOf(reserved, path)))
+    const isReserved = this.#context.reservedFolders().some((reserved) => holds(reserved, path))
     if (isReserved || path.split(/[/\\]/).some(isInternalName)) {
       throw new Refused('protected-folder', `${path} belongs to Turnback, DSH or version control, and is never stored.`)
     }

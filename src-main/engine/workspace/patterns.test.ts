@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { matcherOf, nameFilterOf } from './exclusions.ts'
+import { matcherOf, nameFilterOf } from './patterns.ts'
 
 const textOf = (units, maxLength) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength })
 

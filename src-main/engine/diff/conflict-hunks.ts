@@ -1,0 +1,75 @@
+import type { ConflictHunk } from '../../contract/conflicts.ts'
+import type { Encoding, Range } from '../../contract/diff.ts'
+import { type Edit, lengthOf } from './edits.ts'
+import { bytesOf, editsBetween, endsOpen, isFiller, keysOf, readTexts, type Text } from './exact-text.ts'
+import { CONFLICT_CONTEXT_LINES, MAX_CONFLICT_BYTES, MAX_CONFLICT_HUNKS } from './limits.ts'
+import { decodeStrictly, lineDecoder } from './lines.ts'
+
+/** A conflict's lines as bytes of the two versions. */
+export interface PlacedHunk {
+  readonly shown: ConflictHunk
+  readonly kept: Range
+  readonly reverted: Range
+  /** What goes between the two when both stay: a line ending, where the kept lines end the file without one. */
+  readonly joint: readonly number[]
+}
+
+function lineEndingOf({ keys, encoding }: Text): Buffer {
+  const ending = keys[0]?.endsWith('\r\n') ? '\r\n' : '\n'
+  if (encoding === 'utf-8') return Buffer.from(ending)
+  return encoding === 'utf-16le' ? Buffer.from(ending, 'utf16le') : Buffer.from(ending, 'utf16le').swap16()
+}
+
+/** A guess that only decides how the lines are shown. */
+const shownEncoding = ({ body, encoding }: Text): Encoding =>
+  encoding === 'utf-8'
+    ? ((['utf-8', 'gb18030'] as const).find((each) => decodeStrictly(body, each) !== null) ?? 'windows-1252')
+    : encoding
+
+/** Where the two ways of settling a file differ. Empty where there is too much to go through one by one. */
+export function conflictHunks(contents: Record<'kept' | 'reverted', Buffer>, passMs: number): PlacedHunk[] {
+  const texts = readTexts(contents)
+  if (typeof texts === 'string') return []
+  const { kept, reverted } = texts
+  const edits: Edit[] = []
+  for (const edit of editsBetween(kept, reverted, passMs)) {
+    const last = edits.at(-1)
+    const gap = last && keysOf(kept, { start: last.before.end, end: edit.before.start })
+    // A blank line or a brace that both happen to have does not part one conflict into two.
+    if (last && gap?.every(isFiller)) {
+      edits[edits.length - 1] = {
+        before: { start: last.before.start, end: edit.before.end },
+        after: { start: last.after.start, end: edit.after.end },
+      }
+    } else edits.push(edit)
+  }
+  if (edits.length > MAX_CONFLICT_HUNKS) return []
+
+  const placed = ({ mark, offsets }: Text, { start, end }: Range): Range => ({
+    start: mark.length + offsets[start]!,
+    end: mark.length + offsets[end]!,
+  })
+  const decoderOf = (text: Text): ReturnType<typeof lineDecoder> => lineDecoder(text.body, text, shownEncoding(text))
+  const [keptText, revertedText] = [decoderOf(kept), decoderOf(reverted)]
+  const hunks: PlacedHunk[] = []
+  let size = 0
+  for (const { before, after } of edits) {
+    const above = { start: Math.max(before.start - CONFLICT_CONTEXT_LINES, 0), end: before.start }
+    const below = { start: before.end, end: Math.min(before.end + CONFLICT_CONTEXT_LINES, kept.keys.length) }
+    size += bytesOf(kept, { start: above.start, end: below.end }).length + bytesOf(reverted, after).length
+    if (size > MAX_CONFLICT_BYTES) return []
+    hunks.push({
+      shown: {
+        line: before.start + 1,
+        above: keptText(above).join(''),
+        below: keptText(below).join(''),
+        kept: keptText(before).join(''),
+        reverted: revertedText(after).join(''),
+      },
+      kept: placed(kept, before),
+      reverted: placed(reverted, after),
+      joint: endsOpen(kept, before) && lengthOf(after) > 0 ? [...lineEndingOf(kept)] : [],
+    })
+  }
+  return hunks
+}

@@ -1,0 +1,26 @@
+import type { Rules } from '../store/scans.ts'
+
+export interface ScanRequest {
+  /** The settings, and the ignore files as the last scan had them. */
+  readonly rules: Rules
+  /** Workspace paths of the store and of DSH's homes. */
+  readonly reserved: readonly string[]
+  readonly maxFileBytes: number
+  readonly maxPaths: number
+  /** Covered even where git-ignored, in a folder that is not scanned, or outside the workspace. */
+  readonly forced: readonly string[]
+  /** Stored whatever their size. */
+  readonly unlimited: readonly string[]
+  /** Read whatever their stamp says. */
+  readonly reread: readonly string[]
+  /** Content to store again from any file that still has it. */
+  readonly damaged: readonly string[]
+  /** Takes a deleted workspace for an empty one, so that a restore can bring it back. */
+  readonly mayBeMissing: boolean
+  /** The watcher's word is enough. Otherwise every path gets a stat. */
+  readonly isQuick: boolean
+  /** Nobody waits for it, and more scans will follow. */
+  readonly isWarmUp: boolean
+  /** Outside the workspace, for the watcher's own files. Null turns the watcher off. */
+  readonly barrierFolder: string | null
+}
