@@ -15,18 +15,9 @@ export const printJson = (value: object): void => void process.stdout.write(`${J
 /** Anything else, kept off stdout so that `--json` stays one object. */
 export const tell = (lines: readonly string[]): void => void process.stderr.write(block(lines))
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
-
 /** A heading with its lines indented below it, or nothing when there are none. */
 export const section = (heading: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`)] : []
 
 /** Local time; Swedish happens to write it the ISO way. */
 export const timeOf = (time: number): string => new Date(time).toLocaleString('sv')
-
-export function sizeOf(bytes: number): string {
-  if (bytes === 1) return '1 byte'
-  const units = ['bytes', 'KiB', 'MiB', 'GiB', 'TiB']
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1)
-  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`
-}

@@ -1,6 +1,7 @@
 // What the user should hear of, whichever command they came for.
+import { counted, sizeOf } from '../contract/amounts.ts'
 import type { Interrupted, Quota } from '../contract/storage.ts'
-import { counted, sizeOf, tell, timeOf } from './output.ts'
+import { tell, timeOf } from './output.ts'
 import type { Owner } from './owner.ts'
 
 export const describeInterrupted = (interrupted: readonly Interrupted[]): string[] =>

@@ -6,18 +6,21 @@ const LABELS = ['this-session', 'subagent', 'other-session', 'outside', 'turnbac
 
 export type AuthorLabel = (typeof LABELS)[number]
 
-/** Who ran the turns `[from, to)` of the conversation that is looking. */
-export type Viewer = readonly {
+/** The turns `[from, to)` of a conversation were run by `session`. */
+export interface TurnRun {
   readonly session: string
   readonly from: number
   readonly to: number
   /** Of the last of those turns, only the steps before this one. */
-  readonly cutAtStep?: number | null | undefined
-}[]
+  readonly cutAtStep?: number | undefined
+}
+
+/** Who ran which turns of the conversation that is looking, newest first. */
+export type Viewer = readonly TurnRun[]
 
 /** A branch's inherited turns are its own. With no session, every turn is another's. */
 export function viewerOf(sessions: readonly Pick<Session, 'id' | 'parent'>[], session: string | null): Viewer {
-  const viewer: Viewer[number][] = []
+  const viewer: TurnRun[] = []
   let to = Number.MAX_SAFE_INTEGER
   let cutAtStep: number | undefined
   for (let at = session; at !== null && !viewer.some((known) => known.session === at);) {
@@ -31,10 +34,7 @@ export function viewerOf(sessions: readonly Pick<Session, 'id' | 'parent'>[], se
   return viewer
 }
 
-export const isOwnTurn = (
-  { session, turn, step = 0 }: TurnPlace & { readonly step?: number },
-  viewer: Viewer,
-): boolean =>
+const isOwnTurn = ({ session, turn, step = 0 }: TurnPlace & { readonly step?: number }, viewer: Viewer): boolean =>
   viewer.some(
     (own) =>
       own.session === session &&

@@ -65,6 +65,10 @@ export interface Refusal {
 
 export type Reply<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly refusal: Refusal }
 
+/** An error's message, to go inside a sentence. */
+export const causeOf = (error: unknown): string =>
+  (error instanceof Error ? error.message : String(error)).replace(/\.$/, '')
+
 /** Carries a refusal up to the edge, where it becomes a reply or an exit code. Any other error is a bug. */
 export class Refused extends Error {
   readonly refusal: Refusal

@@ -47,3 +47,10 @@ export type Author =
   | { readonly kind: 'restore' }
   /** It may be any of `turns`, or someone outside DSH. */
   | { readonly kind: 'uncertain'; readonly doubt: Doubt; readonly turns: readonly TurnPlace[] }
+
+/** The turns whose work it is, or may be. */
+export const turnsOfAuthor = (author: Author): readonly TurnPlace[] =>
+  author.kind === 'uncertain' ? author.turns : 'turn' in author ? [author] : []
+
+/** Also the id of the turn's row in a timeline. */
+export const turnId = ({ session, turn }: TurnPlace): string => `turn:${session}:${turn}`

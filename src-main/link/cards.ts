@@ -1,4 +1,5 @@
 // The lines of a typed command's card in DSH. A closed card shows only their start, so the first says what matters.
+import { counted, sizeOf } from '../contract/amounts.ts'
 import type { Gap } from '../contract/history.ts'
 import { isOutside } from '../contract/paths.ts'
 import type { PlanWarning } from '../contract/plan.ts'
@@ -33,13 +34,6 @@ const WARNINGS: Readonly<Record<PlanWarning['kind'], string>> = {
 const wordFor = (words: Readonly<Record<string, string>>, code: string): string =>
   (Object.hasOwn(words, code) && words[code]) || code
 
-const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`
-
-function size(bytes: number): string {
-  const power = bytes < 2 ** 20 ? 1 : bytes < 2 ** 30 ? 2 : 3
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${' KMG'[power]}iB`
-}
-
 function listed<Item>(items: readonly Item[], describe: (item: Item, index: number) => string): string[] {
   const lines = items.slice(0, MAX_LISTED).map(describe)
   return items.length > MAX_LISTED ? [...lines, `… and ${items.length - MAX_LISTED} more`] : lines
@@ -59,7 +53,7 @@ function nameOf({ prompt, trigger }: Value<'points'>[number]): string {
 }
 
 const describePoints = (points: Value<'points'>): string[] => [
-  points.length > 0 ? `${count(points.length, 'turn')}. Preview a rewind with /rewind <turn>` : 'No turns yet.',
+  points.length > 0 ? `${counted(points.length, 'turn')}. Preview a rewind with /rewind <turn>` : 'No turns yet.',
   ...listed(
     points.toReversed(),
     (point) => `${point.turn}. ${point.gap ? `[no snapshot: ${wordFor(GAPS, point.gap)}] ` : ''}${nameOf(point)}`,
@@ -68,7 +62,7 @@ const describePoints = (points: Value<'points'>): string[] => [
 
 const describePreview = (turn: number, preview: Value<'preview'>): string[] => [
   preview.canRestore
-    ? `Rewinding turn ${turn} changes ${count(preview.changes.length, 'path')}.`
+    ? `Rewinding turn ${turn} changes ${counted(preview.changes.length, 'path')}.`
     : `Turn ${turn} has no snapshot, so the files stay.`,
   preview.canBranch ? '' : 'This DSH cannot branch, so the conversation stays.',
   ...preview.warnings.map((kind) => `Warning: ${wordFor(WARNINGS, kind)}`),
@@ -90,11 +84,11 @@ const describeLeftovers = ({ skipped, failed, notCarried }: Value<'leftovers'>):
 ]
 
 const describeStatus = ({ turns, gaps, partial, ...status }: Value<'status'>): string[] => [
-  `${turns - gaps.length} of ${count(turns, 'turn')} protected.`,
+  `${turns - gaps.length} of ${counted(turns, 'turn')} protected.`,
   gaps.length > 0 ? `Turns with no snapshot: ${gaps.join(', ')}` : '',
   partial.length > 0 ? `Only partly protected: ${partial.join(', ')}` : '',
   status.damaged > 0 ? 'The store is damaged; run "turnback verify".' : '',
-  `Store: ${count(status.snapshots, 'snapshot')}, ${size(status.bytesOnDisk)} of ${size(status.limit)}.`,
+  `Store: ${counted(status.snapshots, 'snapshot')}, ${sizeOf(status.bytesOnDisk)} of ${sizeOf(status.limit)}.`,
   ...listed(status.unprotected, ({ path, reason }) => `Unprotected ${path} (${wordFor(UNKNOWN, reason)})`),
 ]
 
@@ -110,11 +104,11 @@ function describe(card: Card): string[] {
       return describeStatus(card.value)
     case 'cleanup':
       return [
-        `Clean-up removes ${count(card.value.snapshots, 'snapshot')} and frees about ${size(card.value.bytes)}.`,
+        `Clean-up removes ${counted(card.value.snapshots, 'snapshot')} and frees about ${sizeOf(card.value.bytes)}.`,
         `Confirm: /rewind cleanup --confirm ${card.value.token}`,
       ]
     case 'cleaned':
-      return [`Removed ${count(card.value.removedSnapshots, 'snapshot')} and freed ${size(card.value.freedBytes)}.`]
+      return [`Removed ${counted(card.value.removedSnapshots, 'snapshot')} and freed ${sizeOf(card.value.freedBytes)}.`]
   }
 }
 

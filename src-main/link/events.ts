@@ -16,12 +16,14 @@ export interface Events {
 export function createEvents(): Events {
   const subscribers = new Set<Subscriber<AppEvent>>()
   let held: { readonly event: Reveal; readonly expiresAt: number } | undefined
+  function emit(event: AppEvent): void {
+    for (const subscriber of subscribers) subscriber.send(event)
+  }
   return {
-    emit(event) {
-      for (const subscriber of subscribers) subscriber.send(event)
-    },
+    emit,
+
     reveal(event) {
-      for (const subscriber of subscribers) subscriber.send(event)
+      emit(event)
       held = subscribers.size > 0 ? undefined : { event, expiresAt: Date.now() + REVEAL_LIFE_MS }
       return held === undefined
     },

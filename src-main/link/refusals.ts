@@ -1,9 +1,8 @@
-import { type Refusal, type RefusalCode, Refused } from '../contract/refusal.ts'
+import { causeOf, type Refusal, type RefusalCode, Refused } from '../contract/refusal.ts'
 
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof Refused) return error.refusal
-  const cause = (error instanceof Error ? error.message : String(error)).replace(/\.$/, '')
-  return { code: 'internal', message: `Turnback could not finish: ${cause}.` }
+  return { code: 'internal', message: `Turnback could not finish: ${causeOf(error)}.` }
 }
 
 export function statusOf(code: RefusalCode): 400 | 401 | 403 | 404 | 409 | 413 | 500 | 503 | 507 {

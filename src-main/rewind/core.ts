@@ -60,8 +60,8 @@ export async function openCore(options: CoreOptions): Promise<Core> {
   const plans = new Plans(engine, dsh)
   const leases = new Leases(options.dataFolder)
   const cleanup = new Cleanup(engine, () => {
-    const { snapshots, hashes } = plans.pins()
-    return { snapshots: new Set([...snapshots, ...leases.heldSnapshots()]), hashes }
+    const { snapshots, hashes } = plans.inUse()
+    return { snapshots: new Set([...snapshots, ...leases.keptSnapshots()]), hashes }
   })
   const reservedFolders = (): string[] => [options.dataFolder, engine.store.folder, ...options.dshHomes()]
   const bisects = createBisects({ engine, cleanup, leases, reservedFolders, onError })

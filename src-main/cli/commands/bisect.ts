@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { counted } from '../../contract/amounts.ts'
 import {
   type BisectProgress,
   type BisectResult,
@@ -7,7 +8,7 @@ import {
   MAX_RUN_SECONDS,
 } from '../../contract/bisect.ts'
 import { type Context, notEmpty } from '../context.ts'
-import { counted, section, tell } from '../output.ts'
+import { section, tell } from '../output.ts'
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 const SHOWN_LINES = 20

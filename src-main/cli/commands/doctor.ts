@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import { counted } from '../../contract/amounts.ts'
 import type { Context } from '../context.ts'
 import type { Check } from '../doctor/check.ts'
-import { counted } from '../output.ts'
 import { dshHomeOption } from './pairing.ts'
 
 export function addDoctorCommand(program: Command, context: Context): void {

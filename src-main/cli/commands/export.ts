@@ -1,8 +1,9 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import { counted } from '../../contract/amounts.ts'
 import { UNKNOWN } from '../../contract/reason-words.ts'
 import { type Context, notEmpty } from '../context.ts'
-import { counted, section } from '../output.ts'
+import { section } from '../output.ts'
 import { describeFailed } from '../wording.ts'
 
 export function addExportCommand(program: Command, context: Context): void {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
+import { counted } from '../../contract/amounts.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Forgetting } from '../../contract/storage.ts'
 import { confirm } from '../confirm.ts'
 import { type Context, notEmpty } from '../context.ts'
-import { counted, section } from '../output.ts'
+import { section } from '../output.ts'
 import { toPlanPath } from '../path-arguments.ts'
 
 interface ForgetOptions {

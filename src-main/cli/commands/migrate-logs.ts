@@ -1,8 +1,9 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import { counted } from '../../contract/amounts.ts'
 import type { OldLog, OldLogReport } from '../../contract/old-logs.ts'
 import type { Context } from '../context.ts'
-import { counted, section } from '../output.ts'
+import { section } from '../output.ts'
 import { dshHomeOption } from './pairing.ts'
 
 const isLeftAlone = ({ state }: OldLog): boolean => state !== 'ready' && state !== 'migrated'

@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
+import { counted, sizeOf } from '../../contract/amounts.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { CleanupPreview, OrphanPreview, RemovalReason, Verification } from '../../contract/storage.ts'
 import { confirm } from '../confirm.ts'
 import type { Context } from '../context.ts'
-import { counted, section, sizeOf, timeOf } from '../output.ts'
+import { section, timeOf } from '../output.ts'
 import type { Owner } from '../owner.ts'
 
 interface CleanupOptions {

@@ -2,6 +2,7 @@
 import type { Installation } from '../../app/installation.ts'
 import { hasQuit } from '../../app/quit-mark.ts'
 import { readSettingsFile } from '../../app/settings.ts'
+import { counted, sizeOf } from '../../contract/amounts.ts'
 import type { AppStatus } from '../../contract/app.ts'
 import { PROTOCOL_VERSION } from '../../contract/dsh.ts'
 import { Refused } from '../../contract/refusal.ts'
@@ -10,7 +11,6 @@ import { tryLock } from '../../engine/store/lock.ts'
 import { AppGone, clientOf } from '../../link/client.ts'
 import { readLink } from '../../link/link-file.ts'
 import { refusalOf } from '../../link/refusals.ts'
-import { counted, sizeOf } from '../output.ts'
 import type { Owner } from '../owner.ts'
 import { fault, type Finding, fine, warning } from './check.ts'
 
@@ -24,7 +24,7 @@ export type App =
   | { readonly state: 'stuck'; readonly pid: number; readonly why: string }
 
 /** Other commands wait for an app that does not answer; this one is there to report it. */
-export async function findApp({ dataFolder, version }: Installation): Promise<App> {
+export async function probeApp({ dataFolder, version }: Installation): Promise<App> {
   let pid: number | undefined
   const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS)
   try {

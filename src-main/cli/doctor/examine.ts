@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { refusalOf } from '../../link/refusals.ts'
 import type { Context } from '../context.ts'
-import { checkApp, checkAppVersion, checkSettings, checkStore, findApp } from './app-checks.ts'
+import { checkApp, checkAppVersion, checkSettings, checkStore, probeApp } from './app-checks.ts'
 import { type Check, fault, type Finding, warning } from './check.ts'
 import {
   checkDsh,
@@ -31,7 +31,7 @@ export async function examine({ installation, withOwner }: Context, dshHome: str
   const { dataFolder, pluginFolder, version } = installation
   const dsh = await findDsh(dshHome)
   const home = { folder: dshHome, pair: pairingAdvice(dshHome !== resolve(installation.dshHome)) }
-  const app = await findApp(installation)
+  const app = await probeApp(installation)
   return [
     ...(await run('dsh', () => [checkDsh(dsh, dshHome)])),
     ...(await run('plugin', () => checkPlugin(home))),

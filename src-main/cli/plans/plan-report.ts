@@ -1,3 +1,4 @@
+import { counted } from '../../contract/amounts.ts'
 import { isOthersWork } from '../../contract/authors.ts'
 import type { Conflict } from '../../contract/conflicts.ts'
 import { byPath, isOutside } from '../../contract/paths.ts'
@@ -12,7 +13,7 @@ import {
   type SkippedPath,
   unsettledConflicts,
 } from '../../contract/plan.ts'
-import { counted, section } from '../output.ts'
+import { section } from '../output.ts'
 import {
   describeConflicts,
   describeFailed,

@@ -2,14 +2,15 @@ import type { Blame, Origin } from '../../contract/ask.ts'
 import type { Encoding } from '../../contract/diff.ts'
 import type { FileState, PathState } from '../../contract/files.ts'
 import { NOW, type TimelineRow } from '../../contract/history.ts'
+import { UNKNOWN } from '../../contract/reason-words.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
+import { turnId, turnsOfAuthor } from '../../contract/steps.ts'
 import { MAX_LINES, MAX_TEXT_BYTES } from '../../engine/diff/limits.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { lookUp, type View } from '../../engine/workspace/compare.ts'
-import { turnId } from '../browse/timeline.ts'
+import { snapshotsByScan } from '../scan-order.ts'
 import { type Ancestor, lineageOf, type Point } from './lineage.ts'
-import { snapshotsByScan } from './points.ts'
 
 /** A line of the blamed file, and which line it is in the version at hand. */
 interface Trace {
@@ -20,7 +21,7 @@ interface Trace {
 function refusalFor(path: string, state: PathState | undefined): Refused {
   const reason =
     state?.kind === 'unknown'
-      ? `is not covered by snapshots (${state.reason})`
+      ? `is not covered by snapshots (${UNKNOWN[state.reason]})`
       : state?.kind === 'absent'
         ? 'does not exist at that point; for a deleted file, name a snapshot that holds it'
         : 'is not a file'
@@ -73,7 +74,7 @@ function originOf(
   seqs: ReadonlyMap<string, number>,
   rows: readonly TimelineRow[],
 ): Origin {
-  const places = author?.kind === 'uncertain' ? author.turns : author && 'turn' in author ? [author] : []
+  const places = author ? turnsOfAuthor(author) : []
   const turns = places.flatMap((place) => rows.find(({ id }) => id === turnId(place)) ?? [])
   const spanning = rows.filter(
     ({ span }) => span && (seqs.get(span.from) ?? Infinity) < point.seq && point.seq <= (seqs.get(span.to) ?? Infinity),

@@ -6,7 +6,7 @@ import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
 import { STATE_COLUMNS, stateOfRow, type VersionRow } from '../../engine/store/version-row.ts'
 import { ROWS_PER_SLICE } from '../../engine/store/versions.ts'
 import { lookUp } from '../../engine/workspace/compare.ts'
-import { firstFrom, snapshotsByScan } from './points.ts'
+import { firstFrom, snapshotsByScan } from '../scan-order.ts'
 
 type Row = [since: number, until: number | null, VersionRow]
 

@@ -8,7 +8,7 @@ import { changesOf, compare, lookUp } from '../../engine/workspace/compare.ts'
 import { stretchesBetween } from '../authors/stretches.ts'
 import { viewOfSnapshot } from '../browse/changes.ts'
 import { countWhile } from '../count-while.ts'
-import { firstFrom } from './points.ts'
+import { firstFrom } from '../scan-order.ts'
 
 /** A snapshot, or with a null id the files as they are. */
 export interface Point {

@@ -1,6 +1,7 @@
 // What may have changed the files, and between which scans, as the records of steps, turns and restores tell it.
 import type { Doubt, TurnPlace } from '../../contract/steps.ts'
 import type { Reader, Transaction } from '../../engine/store/database.ts'
+import { GIVEN, given, runWithGiven } from '../records/given-ids.ts'
 
 /** It covers the scans after `from`, up to and including `to`, which is null while it goes on. */
 export type Claim = { readonly from: number; readonly to: number | null } & (
@@ -65,21 +66,18 @@ export async function claimsBetween(reader: Reader, workspace: number, from: num
   return found.flat().filter((claim) => claim.from !== claim.to)
 }
 
-const GIVEN = '(SELECT value FROM json_each($ids))'
 const nextScan = (table: string): string => `(SELECT max(seq) + 1 FROM scans WHERE workspace = ${table}.workspace)`
 
 /** Call it before the snapshots go, so that what they bounded never passes for a change made outside DSH. */
 export async function traceSnapshots(transaction: Transaction, ids: readonly string[]): Promise<void> {
-  for (const statement of [
+  await runWithGiven(transaction, ids, [
     `UPDATE turns SET ended_by = ${seqOf('snapshot_after')} WHERE snapshot_after IN ${GIVEN}`,
     `INSERT INTO traces SELECT workspace, ${seqOf('rescue')}, coalesce(${RESTORE_TO}, ${nextScan('restores')}), NULL, NULL
      FROM restores WHERE rescue IN ${GIVEN} OR (rescue NOT NULL AND snapshot_after IN ${GIVEN})`,
     // A background job's step may outlast its turn.
     `INSERT INTO traces SELECT workspace, min(since), max(coalesce(until, ${nextScan('steps')})), session, turn
      FROM steps WHERE snapshot_before IN ${GIVEN} OR snapshot_after IN ${GIVEN} GROUP BY session, turn`,
-  ]) {
-    await transaction.run(statement, { $ids: JSON.stringify(ids) })
-  }
+  ])
 }
 
 /** The same for the turns that `condition` picks, before their records go. */
@@ -87,7 +85,7 @@ export const traceTurns = (transaction: Transaction, condition: string, ids: rea
   transaction.run(
     `INSERT INTO traces SELECT workspace, ${TURN_FROM}, coalesce(${TURN_TO}, ended_by, ${nextScan('turns')}), NULL, NULL
      FROM turns WHERE ${condition}`,
-    { $ids: JSON.stringify(ids) },
+    given(ids),
   )
 
 /** No comparison can begin before the oldest snapshot. */

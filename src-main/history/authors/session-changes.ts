@@ -2,16 +2,17 @@
 import type { Target } from '../../contract/conflicts.ts'
 import { ancestorsOf } from '../../contract/paths.ts'
 import type { PlanItem } from '../../contract/plan.ts'
-import type { Author, TurnPlace } from '../../contract/steps.ts'
+import { type Author, turnId, type TurnPlace, turnsOfAuthor } from '../../contract/steps.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { cancelMove, outcomeOf, pathsOf, placeTargets } from '../../engine/revert/outcome.ts'
 import { followTrails, type Part } from '../../engine/revert/trails.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import { lookUp } from '../../engine/workspace/compare.ts'
 import { sameContent } from '../../engine/workspace/states.ts'
+import { conversationOf } from '../records/conversation.ts'
 import { type Stretch, stretchesBetween } from './stretches.ts'
 import type { StoredSession } from '../records/sessions.ts'
-import { conversationOf, type StoredTurn } from '../records/turns.ts'
+import type { StoredTurn } from '../records/turns.ts'
 
 export interface Scans {
   readonly from: number
@@ -25,7 +26,6 @@ export interface Work {
   readonly step?: (Scans & { readonly number: number }) | undefined
 }
 
-const keyOf = ({ session, turn }: TurnPlace): string => `${turn} ${session}`
 const liesIn = (stretch: Scans, { from, to }: Scans): boolean => from <= stretch.from && stretch.to <= to
 
 /** Without its own snapshots, a turn's changes cannot be told from those before or after it. */
@@ -34,11 +34,11 @@ const isBounded = ({ before, after, state }: StoredTurn): boolean =>
 
 function roleOf(stretch: Stretch, turns: ReadonlyMap<string, StoredTurn>, { turn, step }: Work): Part['role'] {
   const { author } = stretch
-  const isWanted = (place: TurnPlace): boolean => (turn ? keyOf(place) === keyOf(turn) : turns.has(keyOf(place)))
+  const isWanted = (place: TurnPlace): boolean => (turn ? turnId(place) === turnId(turn) : turns.has(turnId(place)))
   if (author.kind === 'session' || author.kind === 'subagent')
     return isWanted(author) && author.step === (step?.number ?? author.step) ? 'revert' : 'keep'
   if (author.kind !== 'uncertain' || !author.turns.some(isWanted) || (step && !liesIn(stretch, step))) return 'keep'
-  const candidates = author.turns.map((place) => turns.get(keyOf(place)))
+  const candidates = author.turns.map((place) => turns.get(turnId(place)))
   if (candidates.some((each) => !each || (author.doubt === 'unrecorded' && !isBounded(each)))) return 'shared'
   // A job that outlives its turn gives that turn no claim on the later ones.
   return turn && candidates.length > 1 && !liesIn(stretch, turn) ? 'shared' : 'uncertain'
@@ -46,17 +46,16 @@ function roleOf(stretch: Stretch, turns: ReadonlyMap<string, StoredTurn>, { turn
 
 /** Whether the author is the work itself, or a doubt that lies within its session. */
 export function mayBeOf({ conversation, turn, step }: Work, author: Author): boolean {
-  const isOwn = (place: TurnPlace): boolean => conversation.some((each) => keyOf(each) === keyOf(place))
-  const isWanted = (place: TurnPlace): boolean => (turn ? keyOf(place) === keyOf(turn) : isOwn(place))
+  const isOwn = (place: TurnPlace): boolean => conversation.some((each) => turnId(each) === turnId(place))
+  const isWanted = (place: TurnPlace): boolean => (turn ? turnId(place) === turnId(turn) : isOwn(place))
   if (author.kind === 'uncertain') return author.turns.some(isWanted) && author.turns.every(isOwn)
   return 'step' in author && isWanted(author) && author.step === (step?.number ?? author.step)
 }
 
-const nameOf = (author: Author): string =>
-  author.kind === 'uncertain' ? author.turns.map(keyOf).join() : 'turn' in author ? keyOf(author) : author.kind
+const nameOf = (author: Author): string => turnsOfAuthor(author).map(turnId).join() || author.kind
 
 export async function partsOf(reader: Reader, workspace: number, work: Work, { from, to }: Scans): Promise<Part[]> {
-  const turns = new Map(work.conversation.map((turn) => [keyOf(turn), turn]))
+  const turns = new Map(work.conversation.map((turn) => [turnId(turn), turn]))
   const stretches = await stretchesBetween(reader, workspace, from, to)
   return stretches.map((stretch) => {
     const role = roleOf(stretch, turns, work)

@@ -1,5 +1,5 @@
 // Who changed the files between two scans. It is worked out from the records of steps, turns and restores at each use.
-import type { Author, TurnPlace } from '../../contract/steps.ts'
+import { type Author, turnId, type TurnPlace } from '../../contract/steps.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import { type Claim, claimsBetween } from './claims.ts'
 
@@ -28,7 +28,8 @@ function authorAmong(claims: readonly Claim[]): Author {
   const turns = new Map<string, TurnPlace>()
   for (const claim of claims) {
     if (claim.kind === 'restore' || claim.session === null || claim.turn === null) continue
-    turns.set(`${claim.turn} ${claim.session}`, { session: claim.session, turn: claim.turn })
+    const place = { session: claim.session, turn: claim.turn }
+    turns.set(turnId(place), place)
   }
   return { kind: 'uncertain', doubt: doubt ?? 'overlap', turns: [...turns.values()] }
 }

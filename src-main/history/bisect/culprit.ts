@@ -1,20 +1,17 @@
 import type { Culprit } from '../../contract/bisect.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
-import type { Author, TurnPlace } from '../../contract/steps.ts'
+import { turnsOfAuthor } from '../../contract/steps.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { getSnapshot } from '../../engine/store/snapshots.ts'
 import { stretchesBetween } from '../authors/stretches.ts'
 import { stepsOf } from '../records/steps.ts'
 import { turnsOfWorkspace } from '../records/turns.ts'
 
-const placesOf = (author: Author): readonly TurnPlace[] =>
-  author.kind === 'uncertain' ? author.turns : 'turn' in author ? [author] : []
-
 export async function findCulprit({ db, workspaces }: Engine, request: Parsed<'bisect/culprit'>): Promise<Culprit> {
   const { id } = await workspaces.get(request.workspace)
   const [good, bad] = [await getSnapshot(db, id, request.good), await getSnapshot(db, id, request.bad)]
   const authors = (await stretchesBetween(db, id, good.seq, bad.seq)).map(({ author }) => author)
-  const places = authors.flatMap(placesOf)
+  const places = authors.flatMap(turnsOfAuthor)
   const [turn, another] = (await turnsOfWorkspace(db, id)).filter((each) =>
     places.some((place) => place.session === each.session && place.turn === each.turn),
   )

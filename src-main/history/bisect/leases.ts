@@ -49,19 +49,19 @@ export class Leases {
     return { id, scratch, end: () => this.#end(id, scratch) }
   }
 
-  hold(id: string, snapshots: string[]): void {
+  keep(id: string, snapshots: string[]): void {
     const record = this.#read(id)
     if (record) this.#write(id, { ...record, snapshots })
   }
 
   /** What clean-up must leave. */
-  heldSnapshots(): string[] {
+  keptSnapshots(): string[] {
     return this.#all().flatMap(([, { pid, snapshots }]) => (isAlive(pid) ? snapshots : []))
   }
 
   /** A folder that cannot be removed keeps its record, so a later bisect tries again. */
   async #end(id: string, scratch: string): Promise<void> {
-    this.hold(id, [])
+    this.keep(id, [])
     await removeTree(scratch).then(
       () => fs.rmSync(join(this.#folder, id), { force: true }),
       () => {},

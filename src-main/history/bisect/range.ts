@@ -7,9 +7,10 @@ import type { Parsed } from '../../contract/routes/index.ts'
 import { locate, fs } from '../../engine/disk/disk.ts'
 import type { Engine } from '../../engine/engine.ts'
 import type { Reader } from '../../engine/store/database.ts'
-import { getSnapshot, listWithSteps, type StoredSnapshot } from '../../engine/store/snapshots.ts'
+import { getSnapshot, type StoredSnapshot } from '../../engine/store/snapshots.ts'
 import { allStatesAt, statesBetween } from '../../engine/store/versions.ts'
 import { excludedAt, unprotectedAt } from '../../engine/workspace/compare.ts'
+import { snapshotsByScan } from '../scan-order.ts'
 import type { Leases } from './leases.ts'
 
 const OUTPUT_FOLDERS = new Set(
@@ -25,11 +26,10 @@ export async function bisectRange(
 ): Promise<BisectRange> {
   const tracker = await workspaces.get(request.workspace)
   const { id, root } = tracker
-  // Clean-up cannot come between the listing and the hold.
+  // Clean-up cannot come between the listing and the lease.
   return tracker.exclusive(async () => {
     for (const end of [request.good, request.bad]) await getSnapshot(db, id, end)
-    // A step's snapshot may be recorded after one of a later scan.
-    const snapshots = (await listWithSteps(db, id)).sort((a, b) => a.seq - b.seq)
+    const snapshots = await snapshotsByScan(db, id)
     const ids = snapshots.map((snapshot) => snapshot.id)
     const [good, bad] = [ids.indexOf(request.good), ids.indexOf(request.bad)]
     if (good >= bad) throw new Refused('bisect-ends', 'The good snapshot must be older than the bad one.')
@@ -37,7 +37,7 @@ export async function bisectRange(
     if (points[0]?.state === points.at(-1)?.state)
       throw new Refused('bisect-ends', 'The good and the bad snapshot hold the same files.')
     // All of them, since a snapshot that goes takes its turn's later ones with it.
-    leases.hold(request.lease, ids)
+    leases.keep(request.lease, ids)
     const { seq } = await tracker.scan({ mayBeMissing: true, isQuick: true })
     return { root, points, ...(await sortUnscanned(db, id, root, seq)) }
   })

@@ -1,33 +1,10 @@
-import type { PathState, PathVersion, TreeEntry } from '../../contract/files.ts'
+import type { PathState, PathVersion } from '../../contract/files.ts'
 import type { TimelineRow } from '../../contract/history.ts'
-import { byPath, isOutside, parentOf } from '../../contract/paths.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
-import { childrenAt, versionsOf } from '../../engine/store/versions.ts'
-import { changesOf, compare, lookUp, type View } from '../../engine/workspace/compare.ts'
+import { versionsOf } from '../../engine/store/versions.ts'
+import { changesOf, compare } from '../../engine/workspace/compare.ts'
 import { ABSENT } from '../../engine/workspace/states.ts'
-
-export async function listFolder(
-  reader: Reader,
-  workspace: number,
-  view: View,
-  now: View,
-  folder: string,
-): Promise<TreeEntry[]> {
-  const preImages = [...(view.preImages ?? [])].filter(([path]) => !isOutside(path) && parentOf(path) === folder)
-  const states = [...new Map([...(await childrenAt(reader, workspace, view.seq, folder)), ...preImages])].filter(
-    ([, state]) => state.kind !== 'absent' && !(state.kind === 'unknown' && state.reason === 'internal'),
-  )
-  const today = await lookUp(
-    reader,
-    workspace,
-    now,
-    states.map(([path]) => path),
-  )
-  return states
-    .map(([path, state]) => ({ path, state, now: today.get(path) as PathState }))
-    .sort((a, b) => Number(b.state.kind === 'folder') - Number(a.state.kind === 'folder') || byPath(a, b))
-}
 
 /** `snapshots` is oldest first, and `rows` newest first. */
 export async function historyOf(

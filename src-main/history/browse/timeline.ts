@@ -1,11 +1,13 @@
 import { NOW, type Timeline, type TimelineRow, type Turn } from '../../contract/history.ts'
+import { turnId } from '../../contract/steps.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import { listSnapshots, newestSnapshots, publicSnapshot, type StoredSnapshot } from '../../engine/store/snapshots.ts'
 import { scansChanging } from '../../engine/store/versions.ts'
 import { countWhile } from '../count-while.ts'
+import { conversationOf } from '../records/conversation.ts'
 import { lastWrite, type ListedRestore, listRestores, publicRestore } from '../records/restores.ts'
 import { currentSession, getSession, listSessions } from '../records/sessions.ts'
-import { conversationOf, type StoredTurn, turnsOfWorkspace } from '../records/turns.ts'
+import { type StoredTurn, turnsOfWorkspace } from '../records/turns.ts'
 
 export interface TimelineRequest {
   readonly workspace: number
@@ -50,8 +52,6 @@ export async function readTimeline(
   }
 }
 
-export const turnId = ({ session, turn }: Pick<Turn, 'session' | 'turn'>): string => `turn:${session}:${turn}`
-
 /** A session's turns and rewinds, with what else happened to the files between two of them. */
 function ofSession(rows: readonly TimelineRow[], session: string, conversation: readonly Turn[]): TimelineRow[] {
   const turns = new Map(conversation.map((turn) => [turnId(turn), turn]))
@@ -83,7 +83,7 @@ function changing(
 }
 
 /** Newest first. Every change between two snapshots falls to some row. */
-export function buildRows(
+function buildRows(
   snapshots: readonly StoredSnapshot[],
   turns: readonly Turn[],
   restores: readonly ListedRestore[],

@@ -1,9 +1,10 @@
 import type { Reader } from '../../engine/store/database.ts'
 import { changesOf, compare } from '../../engine/workspace/compare.ts'
 import { viewOfSnapshot } from '../browse/changes.ts'
+import { resolveTurn } from '../records/conversation.ts'
 import { journalOf, listRestores } from '../records/restores.ts'
 import { getSession } from '../records/sessions.ts'
-import { resolveTurn, type StoredTurn } from '../records/turns.ts'
+import type { StoredTurn } from '../records/turns.ts'
 
 const MAX_LISTED = 50
 

@@ -3,6 +3,7 @@ import type { Output, Parsed } from '../../contract/routes/index.ts'
 import type { TurnPlace } from '../../contract/steps.ts'
 import type { Engine } from '../../engine/engine.ts'
 import type { Transaction } from '../../engine/store/database.ts'
+import { resolveTurn } from '../records/conversation.ts'
 import { getSession } from '../records/sessions.ts'
 import {
   coverageOf,
@@ -17,7 +18,7 @@ import {
   publicStep,
   stepsOf,
 } from '../records/steps.ts'
-import { excerptOf, resolveTurn, unknownTurn } from '../records/turns.ts'
+import { excerptOf, unknownTurn } from '../records/turns.ts'
 
 /** A capture before a call mostly finds nothing new, so its time is what every call would have to wait. */
 const SLOW_CAPTURE_MS = 500

@@ -1,8 +1,10 @@
+import { type TurnRun, viewerOf } from '../../contract/authors.ts'
 import type { Session } from '../../contract/history.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { SessionReport } from '../../contract/routes/turns.ts'
 import type { Reader, Transaction } from '../../engine/store/database.ts'
 import { traceTurns } from '../authors/claims.ts'
+import { runWithGiven } from './given-ids.ts'
 
 export interface StoredSession {
   readonly id: string
@@ -60,6 +62,9 @@ export async function getSession(reader: Reader, id: string): Promise<StoredSess
   throw new Refused('unknown-session', `Turnback has no record of the session ${JSON.stringify(id)}.`)
 }
 
+const parentOf = ({ parent, firstTurn, cutAtStep }: StoredSession): Session['parent'] =>
+  parent === null ? null : { session: parent, turn: firstTurn, ...(cutAtStep === null ? {} : { cutAtStep }) }
+
 /** Newest first. */
 export async function listSessions(reader: Reader, workspace: number): Promise<Session[]> {
   const rows = await reader.all<StoredSession & { turns: number }>(
@@ -67,41 +72,20 @@ export async function listSessions(reader: Reader, workspace: number): Promise<S
      WHERE workspace = ? ORDER BY created_at DESC`,
     [workspace],
   )
-  return rows.map(({ id, title, createdAt, parent, firstTurn, cutAtStep, turns }) => ({
-    id,
-    workspace: String(workspace),
-    title,
-    createdAt,
-    parent: parent === null ? null : { session: parent, turn: firstTurn, ...(cutAtStep === null ? {} : { cutAtStep }) },
-    turns,
-  }))
+  return rows.map((row) => {
+    const { id, title, createdAt, turns } = row
+    return { id, workspace: String(workspace), title, createdAt, parent: parentOf(row), turns }
+  })
 }
 
-/** The turns `[from, to)` of a conversation were run by `session`. */
-export interface Stretch {
-  readonly session: string
-  readonly from: number
-  readonly to: number
-  /** Of the last of them, the conversation holds only the steps before this one. */
-  readonly cutAtStep: number | null
-}
-
-/** Who ran which turns of a session's conversation, oldest first. It ends at an ancestor that was never reported. */
-export async function lineageOf(reader: Reader, session: StoredSession): Promise<Stretch[]> {
-  const stretches: Stretch[] = []
-  const visited = new Set<string>()
-  let to = Number.MAX_SAFE_INTEGER
-  let cutAtStep: number | null = null
-  for (let at: StoredSession | undefined = session; at && !visited.has(at.id);) {
-    visited.add(at.id)
-    if (at.firstTurn < to) {
-      stretches.unshift({ session: at.id, from: at.firstTurn, to, cutAtStep })
-      cutAtStep = at.cutAtStep
-    } else if (at.firstTurn === to) cutAtStep ??= at.cutAtStep
-    to = Math.min(to, at.firstTurn)
+/** Who ran which turns of a session's conversation, newest first. It ends at an ancestor that was never reported. */
+export async function turnRunsOf(reader: Reader, session: StoredSession): Promise<TurnRun[]> {
+  const ancestry = new Map<string, Pick<Session, 'id' | 'parent'>>()
+  for (let at: StoredSession | undefined = session; at && !ancestry.has(at.id);) {
+    ancestry.set(at.id, { id: at.id, parent: parentOf(at) })
     at = at.parent === null ? undefined : await findSession(reader, at.parent)
   }
-  return stretches
+  return viewerOf([...ancestry.values()], session.id).filter((run) => ancestry.has(run.session) && run.from < run.to)
 }
 
 export const storedSessions = (reader: Reader, workspace: number): Promise<StoredSession[]> =>
@@ -112,11 +96,9 @@ export async function removeSessions(transaction: Transaction, ids: readonly str
   const unused = `(SELECT value FROM json_each($ids) WHERE NOT EXISTS
     (SELECT 1 FROM turns WHERE session = value AND snapshot_before NOT NULL))`
   await traceTurns(transaction, `session IN ${unused}`, ids)
-  for (const statement of [
+  await runWithGiven(transaction, ids, [
     `UPDATE workspaces SET current_session = NULL WHERE current_session IN ${unused}`,
     `DELETE FROM sessions WHERE id IN ${unused}`,
     `DELETE FROM turns WHERE session IN ${unused}`,
-  ]) {
-    await transaction.run(statement, { $ids: JSON.stringify(ids) })
-  }
+  ])
 }

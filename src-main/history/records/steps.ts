@@ -1,4 +1,5 @@
 import { NOW } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
 import type { Doubt, Step, StepCoverage, TurnPlace } from '../../contract/steps.ts'
 import type { Reader, Transaction } from '../../engine/store/database.ts'
 import { insertSnapshot } from '../../engine/store/snapshots.ts'
@@ -29,6 +30,9 @@ export const stepsOf = (
     turn,
     cutAtStep ?? Number.MAX_SAFE_INTEGER,
   ])
+
+export const unknownStep = ({ turn }: TurnPlace, step: number): Refused =>
+  new Refused('unknown-step', `Turnback has no record of step ${step} of turn ${turn}.`)
 
 export function publicStep({ number, tool, command, subagent, startedAt, doubt, before, after }: StoredStep): Step {
   return { number, tool, command, subagent, startedAt, doubt, span: { from: before, to: after ?? NOW } }

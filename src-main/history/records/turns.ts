@@ -1,8 +1,8 @@
+import type { TurnRun } from '../../contract/authors.ts'
 import type { Gap, Turn, TurnState } from '../../contract/history.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { TurnReport } from '../../contract/routes/turns.ts'
 import { type Parameters, type Reader, selectJson, type Transaction } from '../../engine/store/database.ts'
-import { lineageOf, type StoredSession, type Stretch } from './sessions.ts'
 
 export interface StoredTurn extends Turn {
   readonly workspace: number
@@ -23,64 +23,27 @@ export const excerptOf = (prompt: string): string => cut(prompt, EXCERPT_CHARACT
 
 export const publicTurn = ({ workspace: _workspace, instance: _instance, ...turn }: StoredTurn): Turn => turn
 
-type Row = [
-  string,
-  number,
-  string,
-  string,
-  number,
-  TurnState,
-  string | null,
-  string | null,
-  Gap['reason'] | null,
-  string | null,
-  number,
-  string | null,
-  number | null,
-]
+type Row = Omit<StoredTurn, 'gap' | 'missedPreImage'> & {
+  readonly reason: Gap['reason'] | null
+  readonly detail: string | null
+  readonly missed: 0 | 1 | null
+}
 
 async function selectTurns(reader: Reader, condition: string, parameters: Parameters): Promise<StoredTurn[]> {
   const rows = await selectJson<Row>(
     reader,
-    `json_array(session, turn, substr(prompt, 1, ${EXCERPT_CHARACTERS}), started_by, started_at, state,
-       snapshot_before, snapshot_after, gap, gap_detail, workspace, instance,
-       snapshot_before IN (SELECT snapshot FROM pre_images WHERE kind = 'unknown'))`,
+    `json_object('session', session, 'turn', turn, 'prompt', substr(prompt, 1, ${EXCERPT_CHARACTERS}),
+      'trigger', started_by, 'startedAt', started_at, 'state', state, 'before', snapshot_before, 'after', snapshot_after,
+      'reason', gap, 'detail', gap_detail, 'workspace', workspace, 'instance', instance,
+      'missed', snapshot_before IN (SELECT snapshot FROM pre_images WHERE kind = 'unknown'))`,
     `FROM turns WHERE ${condition}`,
     parameters,
   )
-  return rows.map(
-    ([
-      session,
-      turn,
-      prompt,
-      trigger,
-      startedAt,
-      state,
-      before,
-      after,
-      reason,
-      detail,
-      workspace,
-      instance,
-      missed,
-    ]) => {
-      const gap = reason && (detail === null ? { reason } : { reason, detail })
-      return {
-        session,
-        turn,
-        prompt,
-        trigger,
-        startedAt,
-        state,
-        before,
-        after,
-        gap,
-        workspace,
-        instance,
-        ...(missed ? { missedPreImage: true as const } : {}),
-      }
-    },
-  )
+  return rows.map(({ reason, detail, missed, ...turn }) => ({
+    ...turn,
+    gap: reason && (detail === null ? { reason } : { reason, detail }),
+    ...(missed ? { missedPreImage: true as const } : {}),
+  }))
 }
 
 export const turnsOfWorkspace = (
@@ -123,6 +86,9 @@ export const unclosedTurns = (reader: Reader, workspace: number): Promise<Stored
 export const ownTurns = (reader: Reader, session: string): Promise<StoredTurn[]> =>
   selectTurns(reader, 'session = ?', [session])
 
+export const turnsInRun = (reader: Reader, { session, from, to }: TurnRun): Promise<StoredTurn[]> =>
+  selectTurns(reader, 'session = ? AND turn >= ? AND turn < ?', [session, from, to])
+
 export const findTurn = async (reader: Reader, session: string, turn: number): Promise<StoredTurn | undefined> =>
   (await selectTurns(reader, 'session = ? AND turn = ?', [session, turn]))[0]
 
@@ -133,46 +99,8 @@ export const newestTurn = async (reader: Reader, session: string): Promise<Store
     })
   )[0]
 
-/** A branch that was cut inside a turn has that turn end at the cut. */
-async function asInherited(reader: Reader, turn: StoredTurn, { to, cutAtStep }: Stretch): Promise<StoredTurn> {
-  if (cutAtStep === null || turn.turn !== to - 1) return turn
-  const cut = await reader.get<{ after: string }>(
-    'SELECT snapshot_before AS after FROM steps WHERE session = ? AND turn = ? AND number = ?',
-    [turn.session, turn.turn, cutAtStep],
-  )
-  return { ...turn, state: 'interrupted', after: cut?.after ?? null, cutAtStep }
-}
-
-/** Inherited turns first, then the session's own. */
-export async function conversationOf(reader: Reader, session: StoredSession): Promise<StoredTurn[]> {
-  const stretches = await lineageOf(reader, session)
-  const turns = await Promise.all(
-    stretches.map(async (stretch) => {
-      const run = await selectTurns(reader, 'session = ? AND turn >= ? AND turn < ?', [
-        stretch.session,
-        stretch.from,
-        stretch.to,
-      ])
-      return Promise.all(run.map((turn) => asInherited(reader, turn, stretch)))
-    }),
-  )
-  return turns.flat().sort((a, b) => a.turn - b.turn)
-}
-
 export const unknownTurn = (turn: number): Refused =>
   new Refused('unknown-turn', `Turnback has no record of turn ${turn} of that session.`)
-
-/** A turn of the session's conversation, whoever ran it, with as much of its prompt as is kept. */
-export async function resolveTurn(reader: Reader, session: StoredSession, turn: number): Promise<StoredTurn> {
-  const stretch = (await lineageOf(reader, session)).find(({ from, to }) => from <= turn && turn < to)
-  const found = stretch && (await findTurn(reader, stretch.session, turn))
-  if (!found) throw unknownTurn(turn)
-  const whole = await reader.get<{ prompt: string }>('SELECT prompt FROM turns WHERE session = ? AND turn = ?', [
-    found.session,
-    turn,
-  ])
-  return asInherited(reader, { ...found, ...whole }, stretch)
-}
 
 export interface NewTurn extends TurnReport {
   readonly session: string

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import pLimit from 'p-limit'
 import { Refused } from '../../contract/refusal.ts'
 import type { CleanupPreview, CleanupResult } from '../../contract/storage.ts'
@@ -8,14 +7,14 @@ import type { Reader, Transaction } from '../../engine/store/database.ts'
 import { listSnapshots, publicSnapshot } from '../../engine/store/snapshots.ts'
 import { sweep } from '../../engine/store/sweep.ts'
 import { bytesInUse, bytesOnDisk, type PackUsage, packUsage } from '../../engine/store/usage.ts'
+import { Confirmations } from '../confirmations.ts'
 import { listRestores } from '../records/restores.ts'
 import { removeSessions, storedSessions } from '../records/sessions.ts'
-import { removeSnapshots } from './snapshot-edits.ts'
 import { turnsOfWorkspace } from '../records/turns.ts'
 import { applyRetention, type Holdings, inheritedBelow, keptSnapshots, pointOfTurn, type Removal } from './retention.ts'
+import { removeSnapshots } from './snapshot-removal.ts'
 import { pointsHolding, pointsWithSteps } from './step-removal.ts'
 
-const PREVIEW_LIFETIME_MS = 5 * 60_000
 /** Clean-up goes a little below the quota, so that the next turn does not set it off again. */
 const QUOTA_TARGET = 0.9
 /** The share of the quota that older history keeps, however large that which must stay. */
@@ -23,14 +22,14 @@ const QUOTA_RESERVE = 0.1
 /** Each step sweeps the whole index to learn what it has freed. */
 const QUOTA_STEPS = 16
 
-/** What previewed plans need. */
-export interface Pins {
+/** What previewed plans and running bisects need. */
+export interface InUse {
   readonly snapshots: ReadonlySet<string>
   readonly hashes: readonly string[]
 }
 
 /** `gone` makes it a removal of those sessions' snapshots, in place of retention. */
-interface Choice {
+interface CleanupScope {
   readonly gone?: ReadonlySet<string> | undefined
   /** No snapshot but these goes. */
   readonly only?: ReadonlySet<string>
@@ -44,15 +43,15 @@ const IF_ANY_GAIN: Worth = ({ bytes, liveBytes, tightBytes }) => liveBytes < byt
 /** Retention, the sweep and compaction. Only the sweep holds up captures. */
 export class Cleanup {
   readonly #engine: Engine
-  readonly #pins: () => Pins
-  readonly #previews = new Map<string, Choice & { readonly expiresAt: number }>()
+  readonly #inUse: () => InUse
+  readonly #previews = new Confirmations<CleanupScope>()
   readonly #closing = new AbortController()
   /** One job on the packs at a time. */
   readonly serially = pLimit(1)
 
-  constructor(engine: Engine, pins: () => Pins) {
+  constructor(engine: Engine, inUse: () => InUse) {
     this.#engine = engine
-    this.#pins = pins
+    this.#inUse = inUse
   }
 
   /** Runs the real removal in a transaction that is rolled back. */
@@ -64,19 +63,16 @@ export class Cleanup {
           [await this.#remove(transaction, { gone }), await bytesInUse(store, transaction)] as const,
       ),
     )
-    const [id, expiresAt] = [randomBytes(9).toString('hex'), Date.now() + PREVIEW_LIFETIME_MS]
-    this.#previews.set(id, { gone, only: new Set(removals.map(({ snapshot }) => snapshot.id)), expiresAt })
-    setTimeout(() => this.#previews.delete(id), PREVIEW_LIFETIME_MS).unref()
+    const confirmation = this.#previews.offer({ gone, only: new Set(removals.map(({ snapshot }) => snapshot.id)) })
     const snapshots = removals.map(({ snapshot, reason }) => ({ ...publicSnapshot(snapshot), reason }))
-    return { id, expiresAt, snapshots, bytes: Math.max((await bytesOnDisk(store)) - remaining, 0) }
+    return { ...confirmation, snapshots, bytes: Math.max((await bytesOnDisk(store)) - remaining, 0) }
   }
 
   async apply(preview: string): Promise<CleanupResult> {
-    const choice = this.#previews.get(preview)
-    this.#previews.delete(preview)
-    if (!choice || choice.expiresAt <= Date.now())
+    const scope = this.#previews.take(preview)
+    if (!scope)
       throw new Refused('plan-expired', 'That preview has expired or was used, so nothing was removed; preview again.')
-    return this.#run(choice, IF_ANY_GAIN)
+    return this.#run(scope, IF_ANY_GAIN)
   }
 
   /** What the running app does by itself. */
@@ -90,7 +86,7 @@ export class Cleanup {
       this.#reclaim(
         async (transaction) => {
           await change(transaction)
-          await sweep(transaction, this.#pins().hashes)
+          await sweep(transaction, this.#inUse().hashes)
         },
         () => true,
       ),
@@ -102,12 +98,12 @@ export class Cleanup {
     await this.serially(() => {})
   }
 
-  #run(choice: Choice, worth: Worth): Promise<CleanupResult> {
+  #run(scope: CleanupScope, worth: Worth): Promise<CleanupResult> {
     return this.serially(async () => {
       const before = await bytesOnDisk(this.#engine.store)
       let removals: Removal[] = []
-      await this.#reclaim(async (transaction) => void (removals = await this.#remove(transaction, choice)), worth)
-      const changed = choice.gone
+      await this.#reclaim(async (transaction) => void (removals = await this.#remove(transaction, scope)), worth)
+      const changed = scope.gone
         ? await this.#engine.workspaces.list()
         : removals.map(({ snapshot }) => ({ id: snapshot.workspace }))
       for (const id of new Set(changed.map((workspace) => Number(workspace.id)))) announce(this.#engine, id)
@@ -130,9 +126,9 @@ export class Cleanup {
     return kept
   }
 
-  async #remove(transaction: Transaction, { gone, only }: Choice): Promise<Removal[]> {
-    const pins = this.#pins()
-    const all = await this.#holdings(transaction, pins)
+  async #remove(transaction: Transaction, { gone, only }: CleanupScope): Promise<Removal[]> {
+    const inUse = this.#inUse()
+    const all = await this.#holdings(transaction, inUse)
     const removed: Removal[] = []
     const take = async (removals: readonly Removal[]): Promise<void> => {
       const allowed = removals.filter(({ snapshot }) => only?.has(snapshot.id) ?? true)
@@ -140,7 +136,7 @@ export class Cleanup {
         transaction,
         allowed.map(({ snapshot }) => snapshot.id),
       )
-      await sweep(transaction, pins.hashes)
+      await sweep(transaction, inUse.hashes)
       for (const removal of allowed) removed.push(removal)
     }
     if (gone) {
@@ -168,7 +164,7 @@ export class Cleanup {
       transaction,
       quota,
       spare.map(({ snapshot }) => snapshot.id),
-      pins,
+      inUse,
     )
     const step = Math.ceil(spare.length / QUOTA_STEPS)
     while (spare.length > 0 && (await bytesInUse(store, transaction)) > target) {
@@ -178,20 +174,20 @@ export class Cleanup {
   }
 
   /** What must stay may fill the quota by itself. Aiming below that would take all history and gain next to nothing. */
-  async #quotaTarget(transaction: Transaction, quota: number, spare: readonly string[], pins: Pins): Promise<number> {
+  async #quotaTarget(transaction: Transaction, quota: number, spare: readonly string[], inUse: InUse): Promise<number> {
     await transaction.run('SAVEPOINT least')
     await removeSnapshots(transaction, spare)
-    await sweep(transaction, pins.hashes)
+    await sweep(transaction, inUse.hashes)
     const least = await bytesInUse(this.#engine.store, transaction)
     await transaction.run('ROLLBACK TO least')
     return Math.max(QUOTA_TARGET * quota, least + QUOTA_RESERVE * quota)
   }
 
-  async #holdings(reader: Reader, pins: Pins): Promise<Holdings[]> {
+  async #holdings(reader: Reader, inUse: InUse): Promise<Holdings[]> {
     const workspaces = await reader.all<{ id: number; path: string }>('SELECT id, path FROM workspaces')
     const unfinished = await reader.all<{ target: string | null }>("SELECT target FROM restores WHERE phase <> 'done'")
-    const needed = [...pins.snapshots, ...unfinished.map(({ target }) => target)]
-    const planned = new Set([...pins.snapshots, ...(await pointsHolding(reader, needed))])
+    const needed = [...inUse.snapshots, ...unfinished.map(({ target }) => target)]
+    const planned = new Set([...inUse.snapshots, ...(await pointsHolding(reader, needed))])
     return Promise.all(
       workspaces.map(async ({ id, path }) => ({
         snapshots: await listSnapshots(reader, id),

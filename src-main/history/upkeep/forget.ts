@@ -18,8 +18,14 @@ import type { Cleanup } from './cleanup.ts'
 
 type Request = Parsed<'forget/apply'>
 
+async function isForgotten({ db }: Engine, names: readonly Named[]): Promise<boolean> {
+  for (const { workspace, path } of names) if ((await forgottenPaths(db, workspace)).includes(path)) return true
+  return false
+}
+
 /** The path as each workspace names it that holds it, or has stored it from outside. */
-async function everyName({ workspaces, db }: Engine, request: Request): Promise<Named[]> {
+async function everyName(engine: Engine, request: Request): Promise<Named[]> {
+  const { workspaces, db } = engine
   const path = posix.normalize(request.path).replace(/\/$/, '')
   if (path === '' || path === '.' || path.split('/')[0] === '..')
     throw new Refused('bad-request', 'Name a file or folder, not a whole workspace.')
@@ -30,9 +36,7 @@ async function everyName({ workspaces, db }: Engine, request: Request): Promise<
     if (holds(absolute, root))
       throw new Refused('bad-request', `${absolute} holds the workspace ${root}, so name the paths inside it.`)
     const isKnown =
-      holds(root, absolute) ||
-      (await storedVersions(db, name)).length > 0 ||
-      (await forgottenPaths(db, name.workspace)).includes(name.path)
+      holds(root, absolute) || (await storedVersions(db, name)).length > 0 || (await isForgotten(engine, [name]))
     if (isKnown) names.push(name)
   }
   return names
@@ -42,11 +46,9 @@ export async function previewForgetting(engine: Engine, request: Request): Promi
   const { db } = engine
   const names = await everyName(engine, request)
   const versions = (await Promise.all(names.map((name) => storedVersions(db, name)))).flat()
-  const wasForgotten = await Promise.all(
-    names.map(async ({ workspace, path }) => (await forgottenPaths(db, workspace)).includes(path)),
-  )
+
   // Asking again finishes one that was cut short.
-  if (versions.length === 0 && !wasForgotten.includes(true))
+  if (versions.length === 0 && !(await isForgotten(engine, names)))
     throw new Refused('unknown-path', `No snapshot holds ${JSON.stringify(request.path)}.`, [request.path])
   const copies = (await pathsHolding(db, versions.filter(Boolean)))
     .filter(({ id, path }) => !names.some((name) => name.workspace === id && isWithin(path, new Set([name.path]))))
@@ -84,10 +86,7 @@ export async function forget(
 
 export async function lift(engine: Engine, request: Request): Promise<null> {
   const names = await everyName(engine, request)
-  const isForgotten = await Promise.all(
-    names.map(async ({ workspace, path }) => (await forgottenPaths(engine.db, workspace)).includes(path)),
-  )
-  if (!isForgotten.includes(true))
+  if (!(await isForgotten(engine, names)))
     throw new Refused('unknown-path', `${JSON.stringify(request.path)} was not forgotten.`, [request.path])
   await engine.db.write(async (transaction) => {
     for (const name of names) await liftForgetting(transaction, name)

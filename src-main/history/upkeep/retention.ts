@@ -5,7 +5,7 @@ import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
 import type { StoredRestore } from '../records/restores.ts'
 import type { StoredSession } from '../records/sessions.ts'
 
-export const DAY_MS = 86_400_000
+const DAY_MS = 86_400_000
 const RESCUE_DAYS = 30
 /** Whatever their age or size, so that a quota below a project's own size cannot leave it with no history at all. */
 const NEWEST_KEPT = 3

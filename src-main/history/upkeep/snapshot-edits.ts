@@ -3,8 +3,8 @@ import type { Parsed } from '../../contract/routes/index.ts'
 import { announce, type Engine } from '../../engine/engine.ts'
 import type { Transaction } from '../../engine/store/database.ts'
 import { getSnapshot, type StoredSnapshot } from '../../engine/store/snapshots.ts'
-import { dropOldTraces, traceSnapshots } from '../authors/claims.ts'
-import { pointsHolding, removeSteps, stepSnapshotsWith } from './step-removal.ts'
+import { removeSnapshots } from './snapshot-removal.ts'
+import { pointsHolding } from './step-removal.ts'
 
 async function getPoint(transaction: Transaction, workspace: number, id: string): Promise<StoredSnapshot> {
   const snapshot = await getSnapshot(transaction, workspace, id)
@@ -69,35 +69,4 @@ export async function deleteSnapshot(
   )
   announce(engine, tracker.id)
   return null
-}
-
-const GIVEN = '(SELECT value FROM json_each($ids))'
-
-/** Takes with them their steps and the closing snapshots that only bounded their diffs, and leaves their turns as gaps. */
-export async function removeSnapshots(transaction: Transaction, ids: readonly string[]): Promise<void> {
-  const closing = await transaction.all<{ id: string }>(
-    `SELECT id FROM snapshots WHERE kind IN ('turn-end', 'restored') AND NOT pinned AND id IN (
-       SELECT snapshot_after FROM turns WHERE snapshot_before IN ${GIVEN}
-       UNION ALL SELECT snapshot_after FROM restores WHERE rescue IN ${GIVEN})`,
-    { $ids: JSON.stringify(ids) },
-  )
-  const points = [...ids, ...closing.map(({ id }) => id)]
-  const all = [...points, ...(await stepSnapshotsWith(transaction, points))]
-  await traceSnapshots(transaction, all)
-  await removeSteps(transaction, all)
-  const $ids = JSON.stringify(all)
-  for (const statement of [
-    `UPDATE turns SET snapshot_before = NULL, gap = 'deleted', gap_detail = NULL WHERE snapshot_before IN ${GIVEN}`,
-    `UPDATE turns SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
-    // A rewind stays on record for its branch.
-    `DELETE FROM restores WHERE rescue IN ${GIVEN} AND to_session IS NULL`,
-    `UPDATE restores SET rescue = NULL, changed = 0, items = '[]' WHERE rescue IN ${GIVEN}`,
-    `UPDATE restores SET snapshot_after = NULL WHERE snapshot_after IN ${GIVEN}`,
-    // Earlier turns may still be offered them.
-    `UPDATE pre_images SET snapshot = NULL WHERE snapshot IN ${GIVEN}`,
-    `DELETE FROM snapshots WHERE id IN ${GIVEN}`,
-  ]) {
-    await transaction.run(statement, { $ids })
-  }
-  await dropOldTraces(transaction)
 }

@@ -1,7 +1,7 @@
 // A step's snapshots are not points of their own: they stay and go with their turn's.
 import { type Reader, selectJson, type Transaction } from '../../engine/store/database.ts'
+import { GIVEN, given, runWithGiven } from '../records/given-ids.ts'
 
-const GIVEN = '(SELECT value FROM json_each($ids))'
 const USES_GIVEN = `(steps.snapshot_before IN ${GIVEN} OR steps.snapshot_after IN ${GIVEN})`
 
 /** The snapshots of the turns whose steps use one of `ids`. */
@@ -11,7 +11,7 @@ export async function pointsHolding(reader: Reader, ids: readonly (string | null
     reader,
     'turns.snapshot_before',
     `FROM steps JOIN turns USING (session, turn) WHERE ${USES_GIVEN}`,
-    { $ids: JSON.stringify(ids) },
+    given(ids),
   )
 }
 
@@ -33,16 +33,14 @@ export const stepSnapshotsWith = (reader: Reader, ids: readonly string[]): Promi
        WITH staying AS (SELECT steps.snapshot_before, steps.snapshot_after FROM steps JOIN turns USING (session, turn)
          WHERE turns.snapshot_before NOT IN ${GIVEN})
        SELECT snapshot_before FROM staying UNION ALL SELECT snapshot_after FROM staying WHERE snapshot_after NOT NULL)`,
-    { $ids: JSON.stringify(ids) },
+    given(ids),
   )
 
 /** Removes the steps that use one of the snapshots `ids`, and has their turns say so. */
 export async function removeSteps(transaction: Transaction, ids: readonly string[]): Promise<void> {
-  for (const statement of [
+  await runWithGiven(transaction, ids, [
     `UPDATE turns SET steps = 'removed' WHERE (steps <> 'none' AND snapshot_before IN ${GIVEN})
        OR (session, turn) IN (SELECT session, turn FROM steps WHERE ${USES_GIVEN})`,
     `DELETE FROM steps WHERE ${USES_GIVEN} OR (session, turn) IN (SELECT session, turn FROM turns WHERE snapshot_before IN ${GIVEN})`,
-  ]) {
-    await transaction.run(statement, { $ids: JSON.stringify(ids) })
-  }
+  ])
 }

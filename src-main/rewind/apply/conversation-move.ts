@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
-import type { DshGateway } from '../dsh/gateway.ts'
-import { findBrancher, type OpenPlan } from '../plans/plans.ts'
+import { type DshGateway, findBrancher } from '../dsh/gateway.ts'
+import type { OpenPlan } from '../plans/plans.ts'
 
 export interface Move {
   readonly fromSession: string | null

@@ -11,7 +11,7 @@ import { runningTurns } from '../../history/records/turns.ts'
 import type { DshGateway } from './gateway.ts'
 
 const ANSWER_TIMEOUT_MS = 3000
-const LEASE_MS = 10_000
+const HOLD_MS = 10_000
 const RENEW_EVERY_MS = 2000
 const STOP_TIMEOUT_MS = 20_000
 const TURN_END_TIMEOUT_MS = 5000
@@ -56,14 +56,14 @@ export async function withTurnsHeld<T>(
   work: (hold: string) => Promise<T>,
 ): Promise<T> {
   const hold = randomUUID()
-  const lease = (ms: number): void => tellAll(dsh, 'hold', { hold, folder, ms })
-  lease(LEASE_MS)
-  const renewal = setInterval(lease, RENEW_EVERY_MS, LEASE_MS)
+  const holdFor = (ms: number): void => tellAll(dsh, 'hold', { hold, folder, ms })
+  holdFor(HOLD_MS)
+  const renewal = setInterval(holdFor, RENEW_EVERY_MS, HOLD_MS)
   try {
     return await work(hold)
   } finally {
     clearInterval(renewal)
-    lease(0)
+    holdFor(0)
   }
 }
 

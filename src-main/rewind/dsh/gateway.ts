@@ -1,5 +1,6 @@
 import type { DshCommands, DshInstance } from '../../contract/dsh.ts'
 import { canonical } from '../../engine/disk/disk.ts'
+import type { StoredSession } from '../../history/records/sessions.ts'
 
 /** How the app reaches the DSH processes that are attached right now. */
 export interface DshGateway {
@@ -15,3 +16,9 @@ export interface DshGateway {
 
 export const instancesOf = (dsh: DshGateway, home: string): DshInstance[] =>
   dsh.attached().filter((instance) => canonical(instance.home) === canonical(home))
+
+/** A DSH that has the session's log and can branch it, the one that asks if it can. */
+export function findBrancher(dsh: DshGateway, session: StoredSession, preferred?: string): DshInstance | undefined {
+  const asking = dsh.attached().filter(({ id }) => id === preferred)
+  return [...instancesOf(dsh, session.dshHome), ...asking].findLast(({ canBranch }) => canBranch)
+}

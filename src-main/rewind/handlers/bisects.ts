@@ -1,5 +1,5 @@
 import type { BisectStatus } from '../../contract/bisect.ts'
-import { type Refusal, Refused } from '../../contract/refusal.ts'
+import { causeOf, type Refusal, Refused } from '../../contract/refusal.ts'
 import type { bisectRoutes } from '../../contract/routes/bisect.ts'
 import { coreRoutes, type Handlers } from '../../contract/routes/index.ts'
 import type { Engine } from '../../engine/engine.ts'
@@ -53,7 +53,7 @@ export function createBisects({ engine, cleanup, leases, reservedFolders, onErro
   function explain(error: unknown): Refusal {
     if (error instanceof Refused) return error.refusal
     onError(error)
-    return { code: 'internal', message: `The bisect failed: ${String(error)}` }
+    return { code: 'internal', message: `The bisect failed: ${causeOf(error)}.` }
   }
 
   async function stop(started: Started | undefined): Promise<null> {

@@ -1,10 +1,9 @@
 import type { DshCommands } from '../../contract/dsh.ts'
-import { Refused } from '../../contract/refusal.ts'
+import { causeOf, Refused } from '../../contract/refusal.ts'
 import type { Handlers } from '../../contract/routes/index.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { getSession } from '../../history/records/sessions.ts'
-import type { DshGateway } from '../dsh/gateway.ts'
-import { findBrancher } from '../plans/plans.ts'
+import { type DshGateway, findBrancher } from '../dsh/gateway.ts'
 
 const ANSWER_TIMEOUT_MS = 30_000
 
@@ -18,8 +17,7 @@ export function promptHandlers({ db }: Engine, dsh: DshGateway): Handlers<'promp
     const instance = findBrancher(dsh, await getSession(db, input.session))
     if (!instance) throw new Refused('dsh-not-attached', 'No running DSH has that conversation, so open DSH first.')
     return dsh.send(instance.id, name, input, ANSWER_TIMEOUT_MS).catch((error: unknown) => {
-      const cause = error instanceof Error ? error.message.replace(/\.$/, '') : String(error)
-      throw new Refused('prompt-failed', `${failure} (${cause}).`)
+      throw new Refused('prompt-failed', `${failure} (${causeOf(error)}).`)
     })
   }
 

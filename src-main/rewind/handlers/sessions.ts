@@ -8,11 +8,12 @@ import { hiddenSnapshots, listSnapshots, publicSnapshot } from '../../engine/sto
 import { untilDeadline } from '../../history/recording/capture.ts'
 import { endClaims } from '../../history/authors/claims.ts'
 import { restoreNote } from '../../history/recording/restore-note.ts'
+import { conversationOf } from '../../history/records/conversation.ts'
 import { listRestores, publicRestore } from '../../history/records/restores.ts'
 import { getSession } from '../../history/records/sessions.ts'
 import { coverageOf } from '../../history/records/steps.ts'
 import type { TurnRecorder } from '../../history/recording/turn-recorder.ts'
-import { conversationOf, type StoredTurn, unclosedTurns } from '../../history/records/turns.ts'
+import { type StoredTurn, unclosedTurns } from '../../history/records/turns.ts'
 import type { StepKeeper } from './steps.ts'
 
 export function sessionHandlers(
@@ -54,7 +55,7 @@ export function sessionHandlers(
 
     async 'turns/start'(input) {
       // Steps that a crash left open must end before this turn's begin. The turn's own deadline bounds the wait.
-      await untilDeadline(steps.sweep(input.instance), input.deadline, onError)
+      await untilDeadline(steps.closeAbandoned(input.instance), input.deadline, onError)
       const turn = await recorder.start(input)
       // The turn has its snapshot, which a failed note must not put in doubt.
       const note = await restoreNote(db, turn).catch(onError)

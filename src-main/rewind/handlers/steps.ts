@@ -5,12 +5,12 @@ import { StepRecorder } from '../../history/recording/step-recorder.ts'
 import type { DshGateway } from '../dsh/gateway.ts'
 
 /** Long enough for a running DSH to attach to an app that has just started. */
-const SWEEP_EVERY_MS = 10_000
+const CHECK_EVERY_MS = 10_000
 
 export interface StepKeeper {
   readonly handlers: Handlers<keyof typeof stepRoutes>
   /** Ends the steps of every DSH that is gone. `asking` is known to run. It never rejects. */
-  sweep(asking?: string): Promise<void>
+  closeAbandoned(asking?: string): Promise<void>
   close(): Promise<void>
 }
 
@@ -21,12 +21,12 @@ export async function keepSteps(
 ): Promise<StepKeeper> {
   const recorder = new StepRecorder(engine)
   await recorder.afterAbsence().catch(onError)
-  const sweep = (asking?: string): Promise<void> =>
+  const closeAbandoned = (asking?: string): Promise<void> =>
     recorder
       .closeAbandoned((instance) => instance === asking || dsh.attached().some(({ id }) => id === instance))
       .catch(onError)
-  let sweeping = Promise.resolve()
-  const timer = setInterval(() => void (sweeping = sweeping.then(() => sweep())), SWEEP_EVERY_MS).unref()
+  let checking = Promise.resolve()
+  const timer = setInterval(() => void (checking = checking.then(() => closeAbandoned())), CHECK_EVERY_MS).unref()
   return {
     handlers: {
       'steps/list': (input) => recorder.list(input),
@@ -34,10 +34,10 @@ export async function keepSteps(
       'steps/doubt': (input) => recorder.doubt(input),
       'steps/end': (input) => recorder.end(input),
     },
-    sweep,
+    closeAbandoned,
     close() {
       clearInterval(timer)
-      return sweeping
+      return checking
     },
   }
 }

@@ -4,7 +4,7 @@ import type { Reader } from '../../engine/store/database.ts'
 import { findScan } from '../../engine/store/scans.ts'
 import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
 import { authorsBetween } from '../../history/authors/path-authors.ts'
-import { currentSession, findSession, lineageOf, type StoredSession } from '../../history/records/sessions.ts'
+import { currentSession, findSession, turnRunsOf, type StoredSession } from '../../history/records/sessions.ts'
 
 /** For a plan of no session: the one whose turn the snapshot belongs to, or else the one that the files last followed. */
 async function viewerFor(reader: Reader, workspace: number, snapshot: string): Promise<StoredSession | undefined> {
@@ -30,7 +30,7 @@ export async function labelPlan(
   const paths = plan.items.flatMap(({ path, authors }) => (authors ? [] : path))
   const authorsOf = await authorsBetween(reader, workspace, [snapshot.seq, scan?.seq ?? snapshot.seq], paths)
   const looking = session ?? (await viewerFor(reader, workspace, snapshot.id))
-  const viewer = looking ? await lineageOf(reader, looking) : []
+  const viewer = looking ? await turnRunsOf(reader, looking) : []
   const items = plan.items.map((item) => {
     const authors = item.authors ?? authorsOf(item.path)
     return { ...item, authors, labels: labelsOf(authors, viewer) }

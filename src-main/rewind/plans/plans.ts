@@ -1,6 +1,4 @@
-import { randomBytes } from 'node:crypto'
 import { posix } from 'node:path'
-import type { DshInstance } from '../../contract/dsh.ts'
 import type { Plan, PlanItem, RestoreKind, RestoreResult } from '../../contract/plan.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
@@ -11,19 +9,19 @@ import type { Scope } from '../../engine/restore/planner.ts'
 import { type Preview, previewRestore } from '../../engine/restore/preview.ts'
 import { getSnapshot, hiddenSnapshots } from '../../engine/store/snapshots.ts'
 import type { Tracker } from '../../engine/workspace/tracker.ts'
+import { CONFIRMATION_LIFE_MS, newConfirmation } from '../../history/confirmations.ts'
+import { resolveTurn } from '../../history/records/conversation.ts'
 import { journalOf, lastWrite, listRestores, type StoredRestore } from '../../history/records/restores.ts'
 import { markSessionItems } from '../../history/authors/session-changes.ts'
 import { findSession, getSession, type StoredSession } from '../../history/records/sessions.ts'
-import { resolveTurn } from '../../history/records/turns.ts'
-import type { Pins } from '../../history/upkeep/cleanup.ts'
+import type { InUse } from '../../history/upkeep/cleanup.ts'
 import { isAnyWorking } from '../dsh/activity.ts'
-import { type DshGateway, instancesOf } from '../dsh/gateway.ts'
+import { type DshGateway, findBrancher } from '../dsh/gateway.ts'
 import { labelPlan } from './labels.ts'
 import { previewRecovery, type Recovery, removeTemporaries, unfinishedIn } from '../recovery.ts'
 import { findSubject, previewSubject } from './revert-subject.ts'
 import { stepToCutAt } from './step-cut.ts'
 
-const PLAN_LIFETIME_MS = 5 * 60_000
 /** Plans can be large, and a client that previews in a loop must not fill the memory. */
 const MAX_OPEN_PLANS = 50
 
@@ -53,12 +51,6 @@ interface PlanRequest extends Pick<OpenPlan, 'tracker' | 'scope' | 'session' | '
   readonly written?: readonly string[]
   /** For a plan that is not simply a return to the snapshot. */
   readonly previewWith?: () => Promise<Preview>
-}
-
-/** A DSH that has the session's log and can branch it, the one that asks if it can. */
-export function findBrancher(dsh: DshGateway, session: StoredSession, preferred?: string): DshInstance | undefined {
-  const asking = dsh.attached().filter(({ id }) => id === preferred)
-  return [...instancesOf(dsh, session.dshHome), ...asking].findLast(({ canBranch }) => canBranch)
 }
 
 /** The plans that have been previewed and may still be confirmed. */
@@ -153,7 +145,7 @@ export class Plans {
   }
 
   /** What clean-up must leave for the plans that can still be confirmed. */
-  pins(): Pins {
+  inUse(): InUse {
     const waiting = [...this.#open.values()]
       .filter(({ plan, isOver }) => !isOver && Date.now() < plan.expiresAt)
       .map(({ plan }) => plan)
@@ -208,8 +200,7 @@ export class Plans {
     }
     const preview = snapshot && (await tracker.exclusive(look))
     const unlabelled: Plan = {
-      id: randomBytes(9).toString('hex'),
-      expiresAt: Date.now() + PLAN_LIFETIME_MS,
+      ...newConfirmation(),
       kind,
       workspace: String(tracker.id),
       snapshot: recovery?.action === 'finish' && id !== null ? recovery.restore.target : id,
@@ -238,7 +229,7 @@ export class Plans {
       recovery,
       stop: new AbortController(),
     })
-    setTimeout(() => this.#open.delete(plan.id), 2 * PLAN_LIFETIME_MS).unref()
+    setTimeout(() => this.#open.delete(plan.id), 2 * CONFIRMATION_LIFE_MS).unref()
     for (const oldest of this.#open.keys()) if (this.#open.size > MAX_OPEN_PLANS) this.#open.delete(oldest)
     return plan
   }

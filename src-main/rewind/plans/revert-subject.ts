@@ -8,9 +8,9 @@ import { getSnapshot, listSnapshots, type StoredSnapshot } from '../../engine/st
 import type { Tracker } from '../../engine/workspace/tracker.ts'
 import { authorsBetween } from '../../history/authors/path-authors.ts'
 import { mayBeOf, partsOf, type Scans, type Work } from '../../history/authors/session-changes.ts'
+import { conversationOf, resolveTurn } from '../../history/records/conversation.ts'
 import { getSession } from '../../history/records/sessions.ts'
-import { stepsOf } from '../../history/records/steps.ts'
-import { conversationOf, resolveTurn } from '../../history/records/turns.ts'
+import { stepsOf, unknownStep } from '../../history/records/steps.ts'
 
 /** What a revert is asked to take back, placed in a workspace's history. */
 export interface RevertSubject extends Pick<RevertRequest, 'partsUntil'> {
@@ -91,7 +91,7 @@ async function findWork({ db, workspaces }: Engine, input: Request<'session'>): 
   const shown = { session: session.id, turn: turn.turn, prompt: turn.prompt }
   if (input.step === undefined) return subject(await snapshot(turn.before), work, shown)
   const step = (await stepsOf(db, turn)).find(({ number }) => number === input.step)
-  if (!step) throw new Refused('unknown-step', `Turnback has no record of step ${input.step} of turn ${turn.turn}.`)
+  if (!step) throw unknownStep(turn, input.step)
   const scans = await scansOf(step.before, step.after)
   return subject(
     await snapshot(step.before),

@@ -1,6 +1,6 @@
 import { Refused } from '../../contract/refusal.ts'
 import type { Reader } from '../../engine/store/database.ts'
-import { type StoredStep, stepsOf } from '../../history/records/steps.ts'
+import { stepsOf, type StoredStep, unknownStep } from '../../history/records/steps.ts'
 import type { StoredTurn } from '../../history/records/turns.ts'
 
 /**
@@ -10,7 +10,7 @@ import type { StoredTurn } from '../../history/records/turns.ts'
 export async function stepToCutAt(reader: Reader, turn: StoredTurn, asked: number): Promise<StoredStep> {
   const steps = await stepsOf(reader, turn)
   const step = steps.find(({ number }) => number === asked)
-  if (!step) throw new Refused('unknown-step', `Turnback has no record of step ${asked} of turn ${turn.turn}.`)
+  if (!step) throw unknownStep(turn, asked)
   if (step.modelStep === null)
     throw new Refused('unknown-step', `The start of step ${asked} was not recorded, so rewind to an earlier one.`)
   return steps.find(({ modelStep }) => modelStep === step.modelStep) ?? step

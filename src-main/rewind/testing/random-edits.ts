@@ -8,7 +8,7 @@ const path = fc
   .array(fc.constantFrom('a', 'b', 'c d', '文', '.e'), { minLength: 1, maxLength: 3 })
   .map((names) => names.join('/'))
 
-export const anyEdit = fc.oneof(
+const anyEdit = fc.oneof(
   {
     weight: 4,
     arbitrary: fc.record({

@@ -1,8 +1,8 @@
-import type { Reader } from '../../engine/store/database.ts'
-import { listWithSteps, type StoredSnapshot } from '../../engine/store/snapshots.ts'
-import { countWhile } from '../count-while.ts'
+import type { Reader } from '../engine/store/database.ts'
+import { listWithSteps, type StoredSnapshot } from '../engine/store/snapshots.ts'
+import { countWhile } from './count-while.ts'
 
-/** In the order of their scans, and for one scan in the order they were taken. */
+/** A step's snapshot may be recorded after one of a later scan. Those of one scan stay in the order they were taken. */
 export const snapshotsByScan = async (reader: Reader, workspace: number): Promise<StoredSnapshot[]> =>
   (await listWithSteps(reader, workspace)).sort((a, b) => a.seq - b.seq)
 

@@ -1,0 +1,39 @@
+// A session's turns, with those that it inherited as a branch.
+import type { TurnRun } from '../../contract/authors.ts'
+import type { Reader } from '../../engine/store/database.ts'
+import { type StoredSession, turnRunsOf } from './sessions.ts'
+import { findTurn, type StoredTurn, turnsInRun, unknownTurn } from './turns.ts'
+
+/** A branch that was cut inside a turn has that turn end at the cut. */
+async function asInherited(reader: Reader, turn: StoredTurn, { to, cutAtStep }: TurnRun): Promise<StoredTurn> {
+  if (cutAtStep === undefined || turn.turn !== to - 1) return turn
+  const cut = await reader.get<{ after: string }>(
+    'SELECT snapshot_before AS after FROM steps WHERE session = ? AND turn = ? AND number = ?',
+    [turn.session, turn.turn, cutAtStep],
+  )
+  return { ...turn, state: 'interrupted', after: cut?.after ?? null, cutAtStep }
+}
+
+/** Inherited turns first, then the session's own. */
+export async function conversationOf(reader: Reader, session: StoredSession): Promise<StoredTurn[]> {
+  const runs = await turnRunsOf(reader, session)
+  const turns = await Promise.all(
+    runs.map(async (run) => {
+      const ran = await turnsInRun(reader, run)
+      return Promise.all(ran.map((turn) => asInherited(reader, turn, run)))
+    }),
+  )
+  return turns.flat().sort((a, b) => a.turn - b.turn)
+}
+
+/** A turn of the session's conversation, whoever ran it, with as much of its prompt as is kept. */
+export async function resolveTurn(reader: Reader, session: StoredSession, turn: number): Promise<StoredTurn> {
+  const run = (await turnRunsOf(reader, session)).find(({ from, to }) => from <= turn && turn < to)
+  const found = run && (await findTurn(reader, run.session, turn))
+  if (!found) throw unknownTurn(turn)
+  const whole = await reader.get<{ prompt: string }>('SELECT prompt FROM turns WHERE session = ? AND turn = ?', [
+    found.session,
+    turn,
+  ])
+  return asInherited(reader, { ...found, ...whole }, run)
+}
