@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import type { Installation } from '../app/installation.ts'
+import { rethrowWithWorkspace } from './no-history.ts'
 import { print, printJson, tell } from './output.ts'
 import { type Owner, withOwner } from './owner.ts'
 
@@ -23,11 +24,15 @@ export interface Context {
 }
 
 export function createContext(installation: Installation, options: () => GlobalOptions): Context {
+  const workspace = (): string => resolve(options().workspace ?? '.')
   return {
     installation,
-    workspace: () => resolve(options().workspace ?? '.'),
+    workspace,
     wantsJson: () => options().json === true,
-    withOwner: (work) => withOwner(installation, work),
+    withOwner: (work) =>
+      withOwner(installation, (owner) =>
+        work(owner).catch((error: unknown) => rethrowWithWorkspace(owner, workspace(), error)),
+      ),
     show: (lines) => (options().json ? tell : print)(lines),
     report: (value, lines) => (options().json ? printJson(value) : print(lines())),
   }

@@ -6,7 +6,8 @@ import { runProgram } from './program.ts'
 for (const stream of [process.stdout, process.stderr]) {
   // A reader that has seen enough, such as `head`, must not cut a restore short.
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error
+    // On Windows, Node 20 can report a closed pipe as EOF.
+    if (error.code !== 'EPIPE' && error.code !== 'EOF') throw error
   })
 }
 

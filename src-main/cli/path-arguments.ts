@@ -1,23 +1,21 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
+import { canonical, workspacePathOf } from '../engine/disk/disk.ts'
+import { holds } from '../engine/workspace/work-queue.ts'
 
-/** The real path, as far as the path exists. */
-function canonical(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path)
-  return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path))
-}
-
-/** Undefined when `path` is not in `folder`. */
-function below(folder: string, path: string): string | undefined {
-  const steps = relative(folder, path)
-  return steps.split(sep)[0] === '..' || isAbsolute(steps) ? undefined : steps.replaceAll(sep, '/')
+/** A path in a folder that is closed now may still be in history. */
+function canonicalIfOpen(path: string): string {
+  try {
+    return canonical(path)
+  } catch {
+    return path
+  }
 }
 
 /** Follows links only until the path is in the workspace: those inside it are files like any other. */
-function locate(root: string, path: string): string {
-  if (below(root, path) !== undefined || dirname(path) === path) return path
-  const located = join(locate(root, dirname(path)), basename(path))
-  return below(root, located) === undefined ? canonical(located) : located
+function followLinks(root: string, path: string): string {
+  if (holds(root, path) || dirname(path) === path) return path
+  const followed = join(followLinks(root, dirname(path)), basename(path))
+  return holds(root, followed) ? followed : canonicalIfOpen(followed)
 }
 
 /**
@@ -27,6 +25,5 @@ function locate(root: string, path: string): string {
 export function toPlanPath(workspace: string, currentFolder: string, argument: string): string {
   const root = canonical(workspace)
   const current = canonical(currentFolder)
-  const path = locate(root, resolve(below(root, current) === undefined ? root : current, argument))
-  return below(root, path) ?? path.replaceAll(sep, '/').replace(/^(?!\/)/, '/')
+  return workspacePathOf(root, followLinks(root, resolve(holds(root, current) ? current : root, argument)))
 }

@@ -7,6 +7,7 @@ import { addBlameCommand } from './commands/blame.ts'
 import { addBisectCommand } from './commands/bisect.ts'
 import { addDiffCommand } from './commands/diff.ts'
 import { addDoctorCommand } from './commands/doctor.ts'
+import { addDropRulesCommand } from './commands/drop-rules.ts'
 import { addExportCommand } from './commands/export.ts'
 import { addForgetCommand } from './commands/forget.ts'
 import { addMigrateLogsCommand } from './commands/migrate-logs.ts'
@@ -41,6 +42,7 @@ export async function runProgram(installation: Installation): Promise<void> {
   addBisectCommand(program, context)
   addExportCommand(program, context)
   addStatusCommand(program, context)
+  addDropRulesCommand(program, context)
   addStorageCommands(program, context)
   addForgetCommand(program, context)
   addAppCommands(program, context)
@@ -53,12 +55,15 @@ export async function runProgram(installation: Installation): Promise<void> {
     await program.parseAsync(process.argv)
   } catch (error) {
     if (!(error instanceof CommanderError)) fail(refusalOf(error), 1)
-    else if (error.exitCode !== 0) fail(usageRefusal(error), 2)
+    else if (error.exitCode !== 0) fail(usageRefusal(error, program.args[0]), 2)
   }
 }
 
-function usageRefusal({ code, message }: CommanderError): Refusal {
+const NO_REWIND = 'A rewind is done in DSH with /rewind, or in the window; "turnback restore" returns only the files.'
+
+function usageRefusal({ code, message }: CommanderError, command: string | undefined): Refusal {
   if (code === 'commander.help') return { code: 'bad-request', message: 'Name a command.' }
+  if (code === 'commander.unknownCommand' && command === 'rewind') return { code: 'bad-request', message: NO_REWIND }
   const sentence = message
     .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
     .replace(/\n\(Did/, ' (did')

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { Refused } from '../../contract/refusal.ts'
 import type { Context } from '../context.ts'
-import { assertFolder } from '../folder.ts'
+import { assertFolder } from '../no-history.ts'
 import { tell } from '../output.ts'
 import type { PlanReport } from '../plans/plan-report.ts'
 import { type PlanOptions, runPlan, withPlanOptions } from '../plans/run-plan.ts'

@@ -5,7 +5,7 @@ import { type Context, notEmpty } from '../context.ts'
 import { section, tell } from '../output.ts'
 import { toPlanPath } from '../path-arguments.ts'
 
-const REASONS = { damaged: 'its stored copy is damaged; run `turnback verify`', 'too-large': 'it is too large' }
+const REASONS = { damaged: 'its stored copy is damaged; run "turnback verify"', 'too-large': 'it is too large' }
 
 function oneLine(text: string): string {
   if (/[\r\n]/.test(text)) throw new InvalidArgumentError('It must be a single line.')

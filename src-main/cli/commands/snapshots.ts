@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { Snapshot } from '../../contract/history.ts'
 import type { Context } from '../context.ts'
-import { assertFolder } from '../folder.ts'
+import { describeNoHistory } from '../no-history.ts'
 import { timeOf } from '../output.ts'
 import { mentionTrouble } from '../trouble.ts'
 import { describeUnprotected } from '../wording.ts'
@@ -24,16 +24,12 @@ export function addSnapshotCommands(program: Command, context: Context): void {
     .description("list the workspace's snapshots, newest first")
     .action(async () => {
       const workspace = context.workspace()
-      const { snapshots } = await context.withOwner(async (owner) => {
+      const { snapshots, noHistory } = await context.withOwner(async (owner) => {
         await mentionTrouble(owner)
-        return owner.call('snapshots/list', { workspace })
+        const { snapshots } = await owner.call('snapshots/list', { workspace })
+        return { snapshots, noHistory: snapshots.length === 0 && (await describeNoHistory(owner, workspace)) }
       })
-      if (snapshots.length === 0) assertFolder(workspace)
-      context.report({ snapshots }, () =>
-        snapshots.length > 0
-          ? snapshots.map(describeSnapshot)
-          : [`${workspace} has no snapshots; "turnback snap" takes one.`],
-      )
+      context.report({ snapshots }, () => (noHistory ? [noHistory] : snapshots.map(describeSnapshot)))
     })
 }
 

@@ -1,11 +1,11 @@
 import type { Command } from 'commander'
 import { counted, sizeOf } from '../../contract/amounts.ts'
 import type { AppStatus } from '../../contract/app.ts'
-import type { WorkspaceStatus } from '../../contract/history.ts'
+import type { Workspace, WorkspaceStatus } from '../../contract/history.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Interrupted, StorageStatus } from '../../contract/storage.ts'
 import type { Context } from '../context.ts'
-import { assertFolder } from '../folder.ts'
+import { describeNoHistory } from '../no-history.ts'
 import { section, timeOf } from '../output.ts'
 import type { Owner } from '../owner.ts'
 import { describeInterrupted, describeQuota } from '../trouble.ts'
@@ -15,7 +15,7 @@ interface Status extends AppStatus, Omit<WorkspaceStatus, 'workspace'> {
   /** Null when no app is running. */
   readonly running: { readonly url: string; readonly pid: number } | null
   /** Null when the folder has no history. */
-  readonly workspace: WorkspaceStatus['workspace'] | null
+  readonly workspace: Workspace | null
   readonly storage: StorageStatus
   readonly interrupted: readonly Interrupted[]
 }
@@ -25,30 +25,21 @@ export function addStatusCommand(program: Command, context: Context): void {
     .command('status')
     .description('show the app, its pairings, the store, and how well the workspace is protected')
     .action(async () => {
-      const status = await context.withOwner((owner) => readStatus(owner, context.workspace()))
+      const { status, workspaceLines } = await context.withOwner(async (owner) => {
+        const status = await readStatus(owner, context.workspace())
+        const workspaceLines = status.workspace
+          ? describeWorkspace(status, status.workspace)
+          : [await describeNoHistory(owner, context.workspace())]
+        return { status, workspaceLines }
+      })
       context.report(status, () => [
         ...describeApp(status),
         '',
         ...describeStorage(status.storage),
         '',
-        ...describeWorkspace(status, context.workspace()),
+        ...workspaceLines,
         ...describeInterrupted(status.interrupted),
       ])
-    })
-
-  program
-    .command('drop-rules')
-    .description('confirm that deleted ignore files are meant to be gone, which ends their rules')
-    .action(async () => {
-      const workspace = context.workspace()
-      const dropped = await context.withOwner(async ({ call }) => {
-        const { missingIgnoreFiles } = await call('workspaces/status', { workspace })
-        await call('workspaces/drop-missing-rules', { workspace })
-        return missingIgnoreFiles
-      })
-      context.report({ dropped }, () =>
-        dropped.length > 0 ? section('Dropped the rules of:', dropped) : ['No ignore file is missing.'],
-      )
     })
 }
 
@@ -63,7 +54,6 @@ async function readStatus({ link, call }: Owner, workspace: string): Promise<Sta
     return { ...app, ...(await call('workspaces/status', { workspace })) }
   } catch (error) {
     if (!(error instanceof Refused && error.refusal.code === 'unknown-workspace')) throw error
-    assertFolder(workspace)
     return {
       ...app,
       workspace: null,
@@ -101,9 +91,8 @@ function describeStorage(storage: StorageStatus): string[] {
   ]
 }
 
-function describeWorkspace(status: Status, folder: string): string[] {
-  const { workspace, snapshots, sessions } = status
-  if (!workspace) return [`${folder} has no snapshots; "turnback snap" takes one.`]
+function describeWorkspace(status: Status, workspace: Workspace): string[] {
+  const { snapshots, sessions } = status
   const forgotten = status.storage.workspaces.find((usage) => usage.workspace.id === workspace.id)?.forgotten ?? []
   return [
     `${workspace.path} has ${counted(snapshots, 'snapshot')} and ${counted(sessions.length, 'session')}.`,

@@ -112,18 +112,17 @@ export function describePlan(plan: Plan, selection: Selection): string[] {
 
 const TOOK_BACK_OTHERS = "Warning: this took back changes that were not, or may not have been, the session's own."
 
+/** Undo passes over a restore that changed nothing, so none is promised for it. */
+function describeWritten({ restored, deleted, rescue }: PlanReport): string[] {
+  if (restored.length + deleted.length === 0) return ['No file was changed.']
+  return [
+    `Restored ${counted(restored.length, 'path')} and deleted ${deleted.length}.`,
+    ...(rescue ? [`What was there is in snapshot ${rescue}; "turnback undo" brings it back.`] : []),
+  ]
+}
+
 export function describeResult(report: PlanReport): string[] {
-  const {
-    restored,
-    deleted,
-    skipped,
-    failed,
-    rescue,
-    warnings,
-    notCarried = [],
-    conflicts = [],
-    uncertain = [],
-  } = report
+  const { skipped, failed, warnings, notCarried = [], conflicts = [], uncertain = [] } = report
   if (conflicts.length > 0) return [...describeConflicts(conflicts), 'Nothing was written.']
   return [
     ...describeSkipped(skipped),
@@ -132,7 +131,6 @@ export function describeResult(report: PlanReport): string[] {
     ...section('These may have included changes from outside DSH:', uncertain),
     ...section('Subagents that could not be carried into the branch:', notCarried),
     ...warnings.map((warning) => (warning.kind === 'others-work' ? TOOK_BACK_OTHERS : describeWarning(warning))),
-    `Restored ${counted(restored.length, 'path')} and deleted ${deleted.length}.`,
-    ...(rescue ? [`What was there is in snapshot ${rescue}; "turnback undo" brings it back.`] : []),
+    ...describeWritten(report),
   ]
 }

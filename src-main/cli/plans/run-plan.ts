@@ -1,13 +1,11 @@
 // What the commands that write to a workspace share: their flags, and the way from plan to report.
-import { lstatSync } from 'node:fs'
-import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { isWithin } from '../../contract/paths.ts'
-import { type Plan, unsettledConflicts } from '../../contract/plan.ts'
+import { unsettledConflicts } from '../../contract/plan.ts'
 import { Refused } from '../../contract/refusal.ts'
 import { applyConfirmed, applyUnasked, type PlanRequest } from './apply-plan.ts'
 import { collect, type Context } from '../context.ts'
 import { toPlanPath } from '../path-arguments.ts'
+import { assertKnown } from './known-path.ts'
 import { describePlan, describeResult, forecast } from './plan-report.ts'
 
 export interface PlanOptions {
@@ -56,12 +54,4 @@ export async function runPlan(
   })
   context.report(result, () => describeResult(result))
   if (result.failed.length > 0 || result.conflicts?.length) process.exitCode = 1
-}
-
-/** A mistyped `--exclude` would overwrite the very file that the user meant to keep. */
-function assertKnown(workspace: string, plan: Plan, path: string): void {
-  const roots = new Set([path])
-  if ([...plan.items, ...plan.skipped, ...plan.refused].some((item) => isWithin(item.path, roots))) return
-  if (lstatSync(resolve(workspace, path.replace(/^\/(?=[A-Za-z]:)/, '')), { throwIfNoEntry: false })) return
-  throw new Refused('unknown-path', `"${path}" is neither in the plan nor on disk.`, [path])
 }

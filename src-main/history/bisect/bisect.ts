@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path'
 import type { BisectPoint, BisectProgress, BisectRange, BisectResult, BisectRun } from '../../contract/bisect.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Input, Output, Parsed } from '../../contract/routes/index.ts'
-import { errorCode, fs } from '../../engine/disk/disk.ts'
+import { errorCode, fs, isWindows } from '../../engine/disk/disk.ts'
 import { holds } from '../../engine/workspace/work-queue.ts'
 import { furnish } from './furnish.ts'
 import type { Leases } from './leases.ts'
@@ -84,7 +84,10 @@ async function narrow(
 
 function makeScratch(scratch: string, root: string): void {
   const refuse = (fault: string): Refused =>
-    new Refused('no-scratch-copy', `The temporary folder ${dirname(scratch)} ${fault}; set TMPDIR to another.`)
+    new Refused(
+      'no-scratch-copy',
+      `The temporary folder ${dirname(scratch)} ${fault}; set ${isWindows ? 'TEMP' : 'TMPDIR'} to another.`,
+    )
   if (holds(root, scratch)) throw refuse('is inside the workspace')
   try {
     fs.mkdirSync(scratch, 0o700)

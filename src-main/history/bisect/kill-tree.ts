@@ -17,7 +17,8 @@ function fromProc(pid: string): Process[] {
 function listProcesses(): Process[] {
   if (fs.existsSync('/proc/self/stat'))
     return fs.readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? fromProc(name) : []))
-  const { stdout } = spawnSync('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' })
+  // One -o for each, since POSIX takes all that follows an equals sign for the heading.
+  const { stdout } = spawnSync('/bin/ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'pgid='], { encoding: 'utf8' })
   return [...(stdout ?? '').matchAll(/(\d+) +(\d+) +(\d+)/g)].map((found) => found.slice(1).map(Number) as Process)
 }
 
