@@ -1,20 +1,22 @@
 // The host half of the plugin: it joins DSH's hooks, the link to the app and the page's channel.
+import { appCommandRunner } from './app-commands.ts'
 import { AppLink } from './app/link.ts'
-import { commandRunner } from './commands.ts'
+import { pageAnswerer } from './calls/page-calls.ts'
+import { PageFeed } from './calls/page-feed.ts'
+import { createService } from './calls/service.ts'
+import { typedCommands } from './calls/typed-commands.ts'
 import { Dsh } from './dsh/adapter.ts'
 import { extendDsh } from './dsh/extensions.ts'
 import type { ExtensibleContext } from './dsh/extensions.ts'
+import { Hooks } from './dsh/hooks.ts'
 import { isSubagent } from './dsh/session-log.ts'
 import { Work } from './dsh/work.ts'
-import { Holds } from './holds.ts'
-import { pageAnswerer } from './page-calls.ts'
-import { PageFeed } from './page-feed.ts'
-import { createService } from './service.ts'
-import { SessionSync } from './session-sync.ts'
-import { TurnGuard } from './turn-guard.ts'
-import { TurnNotes } from './turn-notes.ts'
-import { typedCommands } from './typed-commands.ts'
-import { Background, settledOrAborted } from './waiting.ts'
+import { Holds } from './turns/holds.ts'
+import { SessionSync } from './turns/session-sync.ts'
+import { StepReporter } from './turns/step-reporter.ts'
+import { TurnGuard } from './turns/turn-guard.ts'
+import { TurnNotes } from './turns/turn-notes.ts'
+import { Background } from './waiting.ts'
 
 const RECONNECT_MS = 1000
 const CATCH_UP_MS = 10_000
@@ -27,7 +29,8 @@ export const inject = ['agents', 'sessions', 'sessionPersistence', 'fs']
 
 function attach(ctx: ExtensibleContext): void {
   const dsh = new Dsh(ctx)
-  const work = new Work(ctx, dsh.warn)
+  const hooks = new Hooks(ctx, dsh)
+  const work = new Work(ctx)
   const holds = new Holds(work)
   const background = new Background(dsh.warn)
   const notes = new TurnNotes(dsh.home, dsh.warn)
@@ -38,14 +41,16 @@ function attach(ctx: ExtensibleContext): void {
     onCommand: (json) => background.start(runCommand(json)),
     onState: (state) => {
       feed.changed()
-      guard.stepReporter.resend()
+      steps.resend()
       if (state === 'connected') background.start(sessions.afterConnect())
       else holds.clear()
     },
   })
-  const runCommand = commandRunner(dsh, link, feed, holds)
-  const shared = { dsh, link, notes, background, onChange: feed.changed }
-  const guard: TurnGuard = new TurnGuard({ ...shared, work, holds, sync: (session) => sessions.sync(session) })
+  const runCommand = appCommandRunner(dsh, link, feed, holds)
+  const sync = (session: string): void => background.start(sessions.sync(session))
+  const shared = { dsh, link, notes, work, feed, background, onChange: feed.changed }
+  const steps = new StepReporter(shared)
+  const guard = new TurnGuard({ ...shared, hooks, holds, steps, sync })
   const sessions = new SessionSync({ ...shared, isReporting: (session, turn) => guard.isReporting(session, turn) })
 
   // The app is started with DSH, to be ready for the first turn. After that only a turn or a click starts it.
@@ -53,9 +58,9 @@ function attach(ctx: ExtensibleContext): void {
     setTimeout(() => background.start(link.refresh().then(() => link.launch())), RECONNECT_MS).unref(),
     setInterval(() => void link.refresh(), RECONNECT_MS).unref(),
     setInterval(() => background.start(sessions.catchUp()), CATCH_UP_MS).unref(),
-    setInterval(() => guard.stepReporter.resend(), CATCH_UP_MS).unref(),
+    setInterval(() => steps.resend(), CATCH_UP_MS).unref(),
   ]
-  dsh.onDispose(async () => {
+  hooks.onDispose(async () => {
     timers.forEach(clearTimeout)
     feed.changed()
     await background.finish(AbortSignal.timeout(LAST_REPORTS_MS))
@@ -63,24 +68,17 @@ function attach(ctx: ExtensibleContext): void {
     holds.clear()
   })
 
-  // The guard holds the turns of all other sessions.
-  work.joinSteps(async ({ agent, step, signal: stop }) => {
-    const { header } = agent.session
-    if (step === 1 && isSubagent(header))
-      await settledOrAborted(holds.wait({ session: header.id, folder: header.cwd, stop }), stop)
-  })
-  dsh.beforeStep((step) => guard.beforeStep(step))
-  dsh.beforeFileWrite((write) => guard.beforeFileWrite(write))
-  dsh.aroundTool((use) => guard.beforeTool(use))
-  dsh.onApprovalAsked((caller) => guard.stepReporter.approvalAsked(caller))
-  dsh.onSessionOpen((header) => (isSubagent(header) ? guard.subagentOpened(header) : sessions.warmUp(header)))
-  dsh.onSubagentEnd((session) => guard.subagentEnded(session))
-  dsh.onSessionChange({
-    turnEnded: (end) => guard.turnEnded(end),
-    renamed: (session) => background.start(sessions.sync(session)),
-  })
-  dsh.servePage(pageAnswerer({ ...shared, sessions, feed }))
-  const service = createService({ ...shared, sessions, feed })
+  hooks.onTurnBoundary((session) => holds.markBetweenTurns(session))
+  hooks.beforeModelStep((step) => guard.beforeModelStep(step))
+  hooks.beforeFileWrite((write) => guard.beforeFileWrite(write))
+  hooks.aroundTool((use) => guard.beforeTool(use))
+  hooks.onApprovalAsked((caller) => steps.approvalAsked(caller))
+  hooks.onSessionOpen((header) => (isSubagent(header) ? guard.subagentOpened(header) : sessions.warmUp(header)))
+  hooks.onSubagentEnd((session) => guard.subagentEnded(session))
+  hooks.onTurnEnd((end) => guard.turnEnded(end))
+  hooks.onRename(sync)
+  dsh.servePage(pageAnswerer({ ...shared, sessions }))
+  const service = createService({ ...shared, sessions })
   extendDsh(ctx, service, typedCommands(service, link), dsh.warn)
 }
 

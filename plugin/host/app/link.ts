@@ -13,6 +13,9 @@ import { Launcher } from './launcher.ts'
 import { findAppPort, hasQuit, readPairing } from './pairing.ts'
 
 const DEFAULT_TURN_WAIT_MS = 15_000
+/** The app's deadline comes this much sooner than the plugin's, so that no timer lets the agent start before it. */
+const MARGIN_MS = 20
+const CONNECT_WAIT_MS = 20_000
 const HELLO_WAIT_MS = 5000
 const STARTUP_POLL_MS = 50
 
@@ -26,7 +29,7 @@ const PROBLEMS: Readonly<Record<LinkProblem, string>> = {
   'update-plugin': 'The DSH plugin is older than Turnback; run "turnback pair" and restart DSH.',
 }
 
-export interface LinkOptions {
+interface LinkOptions {
   readonly dshHome: string
   canBranch(): boolean
   onCommand(json: string): void
@@ -52,9 +55,11 @@ export class AppLink {
     this.#options = options
   }
 
-  turnWaitMs(): number {
+  /** How long DSH may be kept waiting from now: `deadline` for the app, and `signal` for the plugin. */
+  timeLimit(): { deadline: number; signal: AbortSignal } {
     const wait = readPairing(this.#options.dshHome)?.turnWaitMs
-    return wait !== undefined && Number.isInteger(wait) && wait > 0 ? wait : DEFAULT_TURN_WAIT_MS
+    const ms = wait !== undefined && Number.isInteger(wait) && wait > 0 ? wait : DEFAULT_TURN_WAIT_MS
+    return { deadline: Date.now() + ms - MARGIN_MS, signal: AbortSignal.timeout(ms) }
   }
 
   /** Connects if the app is there, and follows a changed pairing. It starts nothing and never rejects. */
@@ -71,7 +76,7 @@ export class AppLink {
   }
 
   /** Resolves once connected, starting the app where needed. Rejects as soon as waiting is pointless. */
-  async reach(signal: AbortSignal): Promise<void> {
+  async reach(signal = AbortSignal.timeout(CONNECT_WAIT_MS)): Promise<void> {
     for (;;) {
       await settledOrAborted(this.refresh(), signal)
       if (signal.aborted) throw linkLost(signal)

@@ -2,6 +2,7 @@
 import { PERMISSION_EVENTS, turnOf } from './session-log.ts'
 import type { InboxSplice, SessionLog } from './session-log.ts'
 import type { LogEvent, Services } from './types.ts'
+import { unsupported } from './unsupported.ts'
 
 type Controller = Services['sessionController']
 
@@ -42,7 +43,7 @@ export async function forkBefore(
   const made = await (anchor
     ? controller.fork?.({ sessionId: id, atSeq: anchor.seq })
     : controller.create({ ...place, ...(agentPreset && { agentPreset }) }))
-  if (!made) throw new Error('This version of DSH does not let Turnback branch a conversation.')
+  if (!made) throw unsupported('branch a conversation')
   return made.sessionId
 }
 
@@ -50,7 +51,7 @@ export async function forkBefore(
 export async function settleFork(controller: Controller, parent: SessionLog, id: string): Promise<void> {
   const agent = (await controller.resolveAgent?.(id))?.agent
   if (!agent?.inbox || !agent.session.append) {
-    throw new Error("This version of DSH does not let Turnback reset a branch's queue and permissions.")
+    throw unsupported("reset a branch's queue and permissions")
   }
   agent.inbox.clear()
   for (const type of PERMISSION_EVENTS) {

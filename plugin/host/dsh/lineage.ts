@@ -1,6 +1,6 @@
 // Where a session came from, on hosts whose headers do not say.
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
+import { appendLine, readLines } from '../json-lines.ts'
 import { isSubagent } from './session-log.ts'
 import type { SessionLog } from './session-log.ts'
 import type { LogEvent, SessionHeader } from './types.ts'
@@ -17,14 +17,6 @@ interface Sessions {
   read(id: string): Promise<SessionLog>
 }
 
-function parseLine(line: string): Descent[] {
-  try {
-    return [{ ...(JSON.parse(line) as Descent) }]
-  } catch {
-    return []
-  }
-}
-
 export class Lineage {
   readonly #file: string
   readonly #sessions: Sessions
@@ -36,9 +28,7 @@ export class Lineage {
   }
 
   record(descent: Descent): void {
-    mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 })
-    // The line break comes first, so that a line torn by a crash spoils no other.
-    appendFileSync(this.#file, `\n${JSON.stringify(descent)}`)
+    appendLine(this.#file, descent)
   }
 
   /** A recovery asks with the id that DSH chose, once the app has heard of that. */
@@ -83,6 +73,6 @@ export class Lineage {
   }
 
   #descents(): Descent[] {
-    return existsSync(this.#file) ? readFileSync(this.#file, 'utf8').split('\n').flatMap(parseLine) : []
+    return readLines(this.#file)
   }
 }

@@ -68,3 +68,8 @@ it('cuts exactly before a turn, and ends with the permissions of today', () => {
   )
   expect(seedBefore(log, 3)).toBeUndefined()
 })
+
+it("reads format 4: a plugin's name in the kind, and a turn closed by a fork", () => {
+  const log = logOf([start(1), said('plugin:turnback', 'notice'), said('plugin:cron', 'wake'), end(1, 'forked')])
+  expect(turnsOf(log)).toMatchObject([{ trigger: 'cron', outcome: 'interrupted' }])
+})

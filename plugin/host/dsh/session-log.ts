@@ -1,8 +1,8 @@
 // Reads turns, prompts and lineage out of a session's events.
 import type { TurnState } from '../../../src-main/contract/history.ts'
-import type { LogEvent, Message, SessionHeader } from './types.ts'
+import type { LiveSession, LogEvent, Message, SessionHeader } from './types.ts'
 
-export type Outcome = Exclude<TurnState, 'running'>
+export type TurnOutcome = Exclude<TurnState, 'running'>
 
 export interface SessionLog {
   readonly header: SessionHeader
@@ -19,7 +19,7 @@ export interface LoggedTurn {
   readonly prompt: string
   readonly trigger: string
   /** Left out while it runs. */
-  readonly outcome?: Outcome
+  readonly outcome?: TurnOutcome
   readonly inherited: boolean
 }
 
@@ -31,19 +31,36 @@ export interface InboxSplice {
   readonly outcome?: string
 }
 
-const OUTCOMES: Readonly<Record<string, Outcome>> = {
+const OUTCOMES: Readonly<Record<string, TurnOutcome>> = {
   completed: 'completed',
   'max-tokens': 'completed',
   aborted: 'stopped',
   interrupted: 'interrupted',
+  // DSH's own fork closes a turn that it cuts in two.
+  forked: 'interrupted',
 }
 
 /** Each holds a whole value, so the last one of a type is in force. */
 export const PERMISSION_EVENTS = ['permission/preset', 'sandbox/mode', 'approval/policy']
 
+const PRODUCER = 'turnback'
+
+export const logOf = (session: LiveSession, working: boolean): SessionLog => ({
+  working,
+  header: session.header,
+  events: session.snapshotEvents?.() ?? session.events ?? [],
+  inherited: session.inheritedEventCount ?? session.header.seedLength ?? 0,
+})
+
+/** From format 4 on, a message of the kind `plugin` is refused, and fails its turn. */
+export const ownSource = ({ version = 0 }: SessionHeader): Message['source'] =>
+  version < 4 ? { kind: 'plugin', plugin: PRODUCER } : { kind: `plugin:${PRODUCER}` }
+
+const producerOf = ({ source }: Message): string => source.plugin ?? source.kind.replace(/^plugin:/, '')
+
 export const turnOf = (event: LogEvent): number => (event.data as { turn: number }).turn
 
-export const outcomeOf = (end: LogEvent): Outcome =>
+export const outcomeOf = (end: LogEvent): TurnOutcome =>
   OUTCOMES[(end.data as { reason: { kind: string } }).reason.kind] ?? 'failed'
 
 export const isSubagent = (header: SessionHeader): boolean => header.origin === 'subagent'
@@ -52,9 +69,9 @@ export const isSubagent = (header: SessionHeader): boolean => header.origin === 
 export function describeMessages(messages: readonly Message[]): Pick<LoggedTurn, 'prompt' | 'trigger'> {
   const typed = messages.find((message) => message.source.kind === 'user')
   const texts = typed?.content.flatMap((block) => (block.type === 'text' ? [block.text] : []))
-  // Turnback's own notes wait in the inbox and never start a turn.
-  const source = (typed ?? messages.find((message) => message.source.plugin !== 'turnback'))?.source
-  return { prompt: texts?.join('') ?? '', trigger: source?.plugin ?? source?.kind ?? 'unknown' }
+  // Turnback's own notices never start a turn.
+  const trigger = typed ? 'user' : messages.map(producerOf).find((producer) => producer !== PRODUCER)
+  return { prompt: texts?.join('') ?? '', trigger: trigger ?? 'unknown' }
 }
 
 /** DSH logs no end for a turn that is stopped before the model begins to answer, so a missing end can mean that. */
@@ -94,26 +111,27 @@ export function parentOf({ header, events, inherited }: SessionLog): { session: 
   return { session: header.parentSession, turn: last ? turnOf(last) + 1 : 1 }
 }
 
-/** The event that begins `turn`, or that turn's `step`. */
-export const startEvent = ({ events }: SessionLog, turn?: number, step?: number): LogEvent | undefined =>
+/** The event that begins `turn`, or that turn's `modelStep`. */
+export const startEvent = ({ events }: SessionLog, turn?: number, modelStep?: number): LogEvent | undefined =>
   events.find(
     (event) =>
-      event.type === (step ? 'step/start' : 'turn/start') &&
+      event.type === (modelStep ? 'step/start' : 'turn/start') &&
       turnOf(event) === turn &&
-      (!step || (event.data as { step: number }).step === step),
+      (!modelStep || (event.data as { step: number }).step === modelStep),
   )
 
 /**
- * Everything before `turn` or its `step`, followed by the permissions that the session has now: those at the cut may
+ * Everything before `turn` or its `modelStep`, followed by the permissions that the session has now: those at the cut may
  * be wider. Undefined when the log has no such place.
  */
-export function seedBefore(log: SessionLog, turn: number, step?: number): LogEvent[] | undefined {
+export function seedBefore(log: SessionLog, turn: number, modelStep?: number): LogEvent[] | undefined {
   const { events } = log
-  const start = startEvent(log, turn, step)
+  const start = startEvent(log, turn, modelStep)
   if (!start) return undefined
   const cut = events.indexOf(start)
   const seed = events.slice(0, cut)
-  if (step) seed.push({ type: 'turn/end', seq: cut, time: start.time, data: { turn, reason: { kind: 'interrupted' } } })
+  if (modelStep)
+    seed.push({ type: 'turn/end', seq: cut, time: start.time, data: { turn, reason: { kind: 'interrupted' } } })
   for (const type of PERMISSION_EVENTS) {
     const current = events.findLast((event) => event.type === type)
     if (current && current.seq >= cut) seed.push({ ...current, seq: seed.length })

@@ -1,6 +1,7 @@
 // Stored sessions. Older hosts are called by session id; newer ones hand out handles, which hold a lock until closed.
 import type { SessionLog } from './session-log.ts'
 import type { LogEvent, Services, SessionHeader, StorageHandle } from './types.ts'
+import { unsupported } from './unsupported.ts'
 
 type Storage = Services['sessionPersistence']
 
@@ -31,7 +32,7 @@ export async function readStored(
         events: (await handle.read()).events,
       }))
     : await (storage.inspect ? storage : fallback)?.inspect?.(id)
-  if (!stored) throw new Error('This version of DSH does not let Turnback read a session that is not open.')
+  if (!stored) throw unsupported('read a session that is not open')
   const { meta, events, inheritedEventCount } = stored
   return { header: meta, events, inherited: inheritedEventCount ?? meta.seedLength ?? 0, working: false }
 }
@@ -42,8 +43,7 @@ export async function writeStored(
   events: readonly LogEvent[],
   inherited: number,
 ): Promise<void> {
-  if (!storage.create || !canStore(storage))
-    throw new Error('This version of DSH does not let Turnback store a session.')
+  if (!storage.create || !canStore(storage)) throw unsupported('store a session')
   const { seedLength: _copied, ...rest } = header
   const seeded = { ...rest, isSeeded: inherited > 0 }
   if (storage.open) {

@@ -1,6 +1,8 @@
 // The parts of DSH's host that the plugin touches, described by shape so that no DSH package is needed.
 
 export interface SessionHeader {
+  /** Of the log's format. */
+  readonly version?: number
   readonly id: string
   readonly createdAt: number
   readonly cwd?: string
@@ -9,6 +11,7 @@ export interface SessionHeader {
   readonly isSeeded?: boolean
   readonly origin?: string
   readonly agentPreset?: string
+  readonly delegationDepth?: number
 }
 
 export interface Message {
@@ -35,6 +38,7 @@ export interface Agent {
   readonly status: string
   readonly session: LiveSession
   readonly inbox?: { clear(): void }
+  cancel?(cause: { kind: 'user' }, options: { keepInbox: true }): void
 }
 
 export interface StepPayload {
@@ -45,6 +49,20 @@ export interface StepPayload {
   readonly signal?: AbortSignal
 }
 
+export interface StepDecision {
+  readonly messages?: readonly Message[]
+}
+
+export type JobCaller = Agent | string | undefined
+
+interface Job {
+  readonly id: string
+  readonly status: string
+  /** Newer hosts have the first, older ones the second. */
+  readonly owner?: string
+  readonly ownerSession?: string
+}
+
 export interface ToolCall {
   readonly name?: string
   readonly arguments?: unknown
@@ -52,7 +70,7 @@ export interface ToolCall {
   readonly signal?: AbortSignal
 }
 
-export type ApiMethod = (
+type ApiMethod = (
   request: { rpcId: string; payload: object },
   signal: AbortSignal,
 ) => Promise<{ result: { ok: true } | { ok: false; error: { message: string } } }>
@@ -88,6 +106,12 @@ export interface Services {
       fork?(request: { sessionId: string; atSeq: number }): Promise<{ sessionId: string }>
       resolveAgent?(id: string): Promise<{ agent?: Agent }>
     }
+  jobs: {
+    list?(caller: JobCaller): readonly Job[]
+    kill?(id: string, caller: JobCaller): unknown
+    onJobDone?(listener: () => void): () => void
+    readonly events?: { subscribe(filter: { owners: 'all' }, listener: () => void): () => void }
+  }
   workingDirectory: { get?(session: LiveSession): string | undefined }
   apiProxy: { sessions: Record<'create' | 'rename' | 'prompt', ApiMethod> }
   workspaceRegistry: { list(): readonly { readonly id: string; readonly sessionIds: readonly string[] }[] }
@@ -117,7 +141,11 @@ export interface HostContext {
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(names: readonly string[], use: (child: HostContext & Pick<Services, 'connection'>) => void): unknown
   effect(start: () => () => Promise<void>): unknown
-  on(event: 'agent/pre-step', hook: (payload: StepPayload, next: Next) => unknown, options: { prepend: true }): unknown
+  on(
+    event: 'agent/pre-step',
+    hook: (payload: StepPayload, next: () => Promise<StepDecision>) => unknown,
+    options: { prepend: true },
+  ): unknown
   on(
     event: 'fs/write-intent' | 'fs/edit-intent' | 'fs/delete-intent',
     hook: (target: unknown, call: ToolCall | undefined, next: Next) => unknown,

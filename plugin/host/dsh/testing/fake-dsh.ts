@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto'
 
 const CONTROLLER = { controller: true }
-const HANDLES = { ...CONTROLLER, handles: true, fetchRoutes: true, openSession: true }
-const EXACT = { ...HANDLES, exactFork: true, attachmentIds: true }
+const HANDLES = { ...CONTROLLER, handles: true, fetchRoutes: true, openSession: true, format: 3 }
+const EXACT = { ...HANDLES, exactFork: true, attachmentIds: true, format: 4, jobEvents: true }
 
 export const FAMILIES = {
   '0.1.1': {},
@@ -23,6 +23,23 @@ function queueOf(events) {
   return queue
 }
 
+function fakeJobs(traits) {
+  const jobs = []
+  const listeners = new Set()
+  const listen = (listener) => (listeners.add(listener), () => listeners.delete(listener))
+  const ownedBy = (caller) => jobs.filter(({ owner }) => owner === (traits.jobEvents ? caller : caller?.id))
+  return {
+    start: (owner) => jobs.push({ id: `bash-${jobs.length}`, owner, status: 'running' }),
+    list: (caller) =>
+      ownedBy(caller).map(({ owner, ...job }) => ({ ...job, [traits.jobEvents ? 'owner' : 'ownerSession']: owner })),
+    kill(id, caller) {
+      ownedBy(caller).find((job) => job.id === id).status = 'killed'
+      for (const listener of listeners) listener()
+    },
+    ...(traits.jobEvents ? { events: { subscribe: (_filter, listener) => listen(listener) } } : { onJobDone: listen }),
+  }
+}
+
 export function fakeHost(traits, cwd: string) {
   const logs = new Map()
   const live = new Map()
@@ -40,7 +57,8 @@ export function fakeHost(traits, cwd: string) {
   }
 
   function append(id, type, data) {
-    const { events } = logOf(id)
+    const { header, events } = logOf(id)
+    if (header.version >= 4 && data.source?.kind === 'plugin') throw new Error('a retired kind of source')
     events.push({ type, seq: events.length, time: now(), data })
     if (live.has(id)) for (const hook of hooks.get('session/event') ?? []) hook(live.get(id).session, events.at(-1))
   }
@@ -92,14 +110,18 @@ export function fakeHost(traits, cwd: string) {
         inserted: [],
         outcome: 'canceled',
       })
-    if (!live.has(id)) live.set(id, { status: 'idle', session, inbox: { clear } })
+    if (!live.has(id)) live.set(id, { id, status: 'idle', session, inbox: { clear } })
     return live.get(id)
   }
 
   function begin(fields = {}, events = []) {
     const id = `session-${randomUUID()}`
     const seeded = traits.controller ? { isSeeded: events.length > 0 } : { seedLength: events.length }
-    logs.set(id, { header: { id, createdAt: now(), cwd, ...seeded, ...fields }, inherited: events.length, events })
+    logs.set(id, {
+      header: { version: traits.format ?? 0, id, createdAt: now(), cwd, ...seeded, ...fields },
+      inherited: events.length,
+      events,
+    })
     workspace.sessionIds.push(id)
     load(id)
     return id
@@ -144,6 +166,7 @@ export function fakeHost(traits, cwd: string) {
   const services = {
     agents: { get: (id) => live.get(id) },
     sessions: { get: (id) => live.get(id)?.session, list: () => [...live.values()].map(({ session }) => session) },
+    jobs: fakeJobs(traits),
     fs: { processPath: (target) => target },
     workspaceRegistry: { list: () => [workspace] },
     sessionPersistence: traits.handles

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { Opening } from './page-contract.ts'
+import type { Opening } from '../page-contract.ts'
 
 const POLL_MS = 25_000
 /** A page that is opened later than this should not jump to a session that the user has forgotten about. */

@@ -1,12 +1,12 @@
 // Copies the subagents of a branch's turns into it. DSH lets only a subagent's stored parent list or continue it.
 import { createHash } from 'node:crypto'
-import type { Dsh } from './dsh/adapter.ts'
-import { isSubagent, outcomeOf, parentOf, startEvent } from './dsh/session-log.ts'
-import type { SessionLog } from './dsh/session-log.ts'
-import { catalogAfter, cutSubagent, labelOf, withIds } from './dsh/subagent-log.ts'
-import type { LogEvent, SessionHeader } from './dsh/types.ts'
+import type { Dsh } from '../dsh/adapter.ts'
+import { isSubagent, outcomeOf, parentOf, startEvent } from '../dsh/session-log.ts'
+import type { SessionLog } from '../dsh/session-log.ts'
+import { catalogAfter, cutSubagent, labelOf, withIds } from '../dsh/subagent-log.ts'
+import type { LogEvent, SessionHeader } from '../dsh/types.ts'
 
-export interface Carry {
+interface Carry {
   /** The branch's inherited events, naming the copies. */
   readonly seed: readonly LogEvent[]
   /** What follows them as the branch's own. */
@@ -35,7 +35,8 @@ export function carriedId(id: string, branch: string): string {
   return `turnback-carry-v1.${hash}.${uuid}`
 }
 
-const startOf = (log: SessionLog, turn?: number, step?: number): number => startEvent(log, turn, step)?.time ?? Infinity
+const startOf = (log: SessionLog, turn?: number, modelStep?: number): number =>
+  startEvent(log, turn, modelStep)?.time ?? Infinity
 
 /** When the last turn that a branch inherited was cut short, if it was. */
 function cutOf({ events, inherited }: SessionLog): number {

@@ -1,12 +1,12 @@
-import type { Turn } from '../../src-main/contract/history.ts'
-import type { Dsh } from './dsh/adapter.ts'
-import { isSubagent, parentOf, turnsOf } from './dsh/session-log.ts'
-import type { SessionLog } from './dsh/session-log.ts'
-import type { Protection } from './page-contract.ts'
+import type { Turn } from '../../../src-main/contract/history.ts'
+import type { Dsh } from '../dsh/adapter.ts'
+import { isSubagent, parentOf, turnsOf } from '../dsh/session-log.ts'
+import type { SessionLog } from '../dsh/session-log.ts'
+import type { Protection } from '../page-contract.ts'
 import type { TurnNotes } from './turn-notes.ts'
 
 /** The app decides whether there is a snapshot. The plugin's note stands in for it, and knows better why not. */
-export function weigh(recorded: Turn | undefined, note: Protection | undefined): Protection | undefined {
+function weigh(recorded: Turn | undefined, note: Protection | undefined): Protection | undefined {
   if (!recorded) return note
   if (!recorded.gap) return note?.state === 'partial' ? note : { state: 'protected' }
   if (note?.state === 'unprotected') return note

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { DshCommands } from '../../src-main/contract/dsh.ts'
-import type { AgentAtWork, Work } from './dsh/work.ts'
+import type { DshCommands } from '../../../src-main/contract/dsh.ts'
+import type { AgentAtWork, Work } from '../dsh/work.ts'
 
 const POLL_MS = 50
 /** Whatever the app asks for, so that neither a wrong number nor a stuck restore keeps a prompt waiting for ever. */
@@ -17,7 +17,7 @@ interface Lease {
   stops?: true
 }
 
-export interface HeldTurn {
+interface HeldTurn {
   readonly session: string
   readonly folder: string | undefined
   /** The user's own turn outlives a stop of all work. One that DSH or another agent started does not. */
@@ -48,7 +48,10 @@ export class Holds {
 
   constructor(work: Work) {
     this.#work = work
-    work.onTurnBoundary((session) => this.#betweenTurns.add(session))
+  }
+
+  markBetweenTurns(session: string): void {
+    this.#betweenTurns.add(session)
   }
 
   set({ hold, folder, ms }: DshCommands['hold']['input']): void {

@@ -1,27 +1,16 @@
 // `ctx.turnback`. Its callers may be plain JavaScript, so every argument is checked, here or by the app's routes.
-import type { SessionPoints } from '../../src-main/contract/dsh.ts'
-import type { Plan } from '../../src-main/contract/plan.ts'
-import type { Input, Output, RouteName } from '../../src-main/contract/routes/index.ts'
-import { isSubagent, turnsOf } from './dsh/session-log.ts'
-import type { PageParts } from './page-calls.ts'
-import { numberIn, textIn } from './page-input.ts'
-import { patience } from './page-snapshots.ts'
-import { APPLY_WAIT_MS, explainLoss, pathsAt } from './plan-calls.ts'
-import { ProblemError, problemOf } from './problem.ts'
-import type { Outcome, RedoOptions, Result, RewindOptions, Turnback } from './service-types.d.ts'
-import { settledOrAborted } from './waiting.ts'
+import type { SessionPoints } from '../../../src-main/contract/dsh.ts'
+import type { Plan } from '../../../src-main/contract/plan.ts'
+import type { Input, Output, RouteName } from '../../../src-main/contract/routes/index.ts'
+import { isSubagent, turnsOf } from '../dsh/session-log.ts'
+import { answering, ProblemError, problemOf } from '../problem.ts'
+import type { Outcome, RedoOptions, RewindOptions, Turnback } from '../service-types.d.ts'
+import { numberIn, textIn } from './input.ts'
+import { answerLimit, applyPlan, keepPlan, pathsAt, reachAndSync, writeLimit } from './requests.ts'
+import type { CallParts } from './requests.ts'
 
-const CONNECT_WAIT_MS = 20_000
 /** These leave a plan as good as it was, so its token may be tried again. */
 const RETRYABLE = ['agent-working', 'dsh-not-attached', 'turn-unprotected', 'bad-request']
-
-const answering =
-  <Args extends unknown[], Value>(work: (...args: Args) => Promise<Value>) =>
-  (...args: Args): Promise<Result<Value>> =>
-    work(...args).then(
-      (value) => ({ ok: true, value }),
-      (error: unknown) => ({ ok: false, refusal: problemOf(error) }),
-    )
 
 /** A misspelt option must not pass for its default, which may write more than the caller wants. */
 function checkOptions(options: unknown, switches: readonly string[], lists: readonly string[] = []): void {
@@ -34,22 +23,20 @@ function checkOptions(options: unknown, switches: readonly string[], lists: read
   }
 }
 
-export function createService({ dsh, link, sessions, feed, background }: PageParts): Turnback {
+export function createService(parts: CallParts): Turnback {
+  const { dsh, link, feed } = parts
   const previewed = new Map<string, Plan>()
-  const reach = (): Promise<void> => link.reach(AbortSignal.timeout(CONNECT_WAIT_MS))
   const ask = <Name extends RouteName>(route: Name, input: Input<Name>): Promise<Output<Name>> =>
-    reach().then(() => link.insist(route, input, patience()))
+    link.reach().then(() => link.insist(route, input, answerLimit()))
 
   /** Also brings the app up to date with the session. */
   async function pointsOf(session: string): Promise<SessionPoints> {
     const log = await dsh.read(textIn(session, 'session')).catch(() => undefined)
     if (!log || isSubagent(log.header))
       throw new ProblemError('unknown-session', 'DSH has no such session, or it is a subagent.')
-    await reach()
+    const signal = await reachAndSync(parts, session)
     // The app hears of a session only with its first turn.
     if (!log.header.parentSession && turnsOf(log).length === 0) return { workspace: '', turns: [], rewind: null }
-    const signal = patience()
-    await settledOrAborted(background.run(sessions.sync(session)), signal)
     return link.insist('sessions/points', { session }, signal)
   }
 
@@ -60,9 +47,8 @@ export function createService({ dsh, link, sessions, feed, background }: PagePar
       files: choice.files ?? plan.snapshot !== null,
       exclude: pathsAt(plan, skip),
       outside: pathsAt(plan, outside),
-      instance: link.instance,
     }
-    const result = await link.call('plans/apply', request, AbortSignal.timeout(APPLY_WAIT_MS)).catch(explainLoss)
+    const result = await applyPlan(link, request)
     const { restored, deleted, skipped, failed, notCarried = [] } = result
     // Moving the page on would hide the report of what failed.
     if (result.open && open !== false && failed.length + notCarried.length === 0) feed.offer(result.open)
@@ -84,9 +70,7 @@ export function createService({ dsh, link, sessions, feed, background }: PagePar
       numberIn(turn, 'turn')
       if (!(await pointsOf(session)).turns.some((each) => each.turn === turn))
         throw new ProblemError('unknown-turn', `This session has no turn ${turn}.`)
-      const plan = await ask('plans/rewind', { session, turn, skipHidden: true })
-      previewed.set(plan.id, plan)
-      for (const { id, expiresAt } of previewed.values()) if (expiresAt < Date.now()) previewed.delete(id)
+      const plan = keepPlan(previewed, await ask('plans/rewind', { session, turn, skipHidden: true }))
       return {
         token: plan.id,
         expiresAt: plan.expiresAt,
@@ -108,7 +92,7 @@ export function createService({ dsh, link, sessions, feed, background }: PagePar
       numberIn(turn, 'turn')
       textIn(token, 'token')
       checkOptions(options, ['files', 'conversation', 'stopAgents', 'open'], ['skip', 'outside'])
-      await reach()
+      await link.reach()
       const plan = previewed.get(token)
       if (plan?.turn?.session !== session || plan.turn.turn !== turn)
         throw new ProblemError('plan-expired', 'That token is used, expired or not for this turn; preview again.')
@@ -158,8 +142,8 @@ export function createService({ dsh, link, sessions, feed, background }: PagePar
 
     cleanup: answering(async (token) => {
       const preview = textIn(token, 'token')
-      await reach()
-      return link.call('cleanup/apply', { preview }, AbortSignal.timeout(APPLY_WAIT_MS))
+      await link.reach()
+      return link.call('cleanup/apply', { preview }, writeLimit())
     }),
   }
 }

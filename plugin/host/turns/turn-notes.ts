@@ -1,8 +1,9 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import type { Protection } from './page-contract.ts'
-import { systemCodeOf } from './problem.ts'
-import { isAlive } from './processes.ts'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { appendLine, makeFolderFor, readLines } from '../json-lines.ts'
+import type { Protection } from '../page-contract.ts'
+import { systemCodeOf } from '../problem.ts'
+import { isAlive } from '../processes.ts'
 
 /**
  * What the plugin itself knows of each turn, kept in DSH's home so that a gap outlives both the app and DSH.
@@ -21,18 +22,22 @@ export class TurnNotes {
   }
 
   read(session: string): Map<number, Protection> {
-    const lines = this.#attempt(() => readFileSync(this.#turnsFile(session), 'utf8').split('\n')) ?? []
-    return new Map([...lines.flatMap(parseLine), ...(this.#found.get(session) ?? [])])
+    const lines = this.#attempt(() => readLines<Protection & { turn: number }>(this.#turnsFile(session))) ?? []
+    const stored = lines.map(({ turn, ...protection }) => [turn, protection] as const)
+    return new Map([...stored, ...(this.#found.get(session) ?? [])])
   }
 
   write(session: string, turn: number, protection: Protection): void {
     this.#found.set(session, (this.#found.get(session) ?? new Map<number, Protection>()).set(turn, protection))
-    // The line break comes first, so that a line torn by a crash spoils no other.
-    this.#save(appendFileSync, this.#turnsFile(session), `\n${JSON.stringify({ turn, ...protection })}`)
+    this.#attempt(() => appendLine(this.#turnsFile(session), { turn, ...protection }))
   }
 
   markUnsent(session: string): void {
-    this.#save(writeFileSync, this.#unsentFile(session), String(process.pid))
+    const file = this.#unsentFile(session)
+    this.#attempt(() => {
+      makeFolderFor(file)
+      writeFileSync(file, String(process.pid))
+    })
   }
 
   markSent(session: string): void {
@@ -60,13 +65,6 @@ export class TurnNotes {
     return join(this.#folder, 'unsent', encodeURIComponent(session))
   }
 
-  #save(write: (file: string, text: string) => void, file: string, text: string): void {
-    this.#attempt(() => {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-      write(file, text)
-    })
-  }
-
   #attempt<Value>(work: () => Value): Value | undefined {
     try {
       return work()
@@ -74,14 +72,5 @@ export class TurnNotes {
       if (systemCodeOf(error) !== 'ENOENT') this.#warn(error)
       return undefined
     }
-  }
-}
-
-function parseLine(line: string): [number, Protection][] {
-  try {
-    const { turn, ...protection } = JSON.parse(line) as { turn: number } & Protection
-    return [[turn, protection]]
-  } catch {
-    return []
   }
 }

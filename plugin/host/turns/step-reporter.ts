@@ -1,32 +1,24 @@
 import { randomUUID } from 'node:crypto'
-import type { AppLink } from './app/link.ts'
-import type { ToolUse } from './dsh/adapter.ts'
-import type { Work } from './dsh/work.ts'
-import { problemOf } from './problem.ts'
-import { settledOrAborted } from './waiting.ts'
-import type { Background } from './waiting.ts'
+import type { AppLink } from '../app/link.ts'
+import type { ToolUse } from '../dsh/hooks.ts'
+import type { Work } from '../dsh/work.ts'
+import { problemOf } from '../problem.ts'
+import { settledOrAborted } from '../waiting.ts'
+import type { Background } from '../waiting.ts'
+import { isLate } from './guarded-turn.ts'
+import type { GuardedTurn } from './guarded-turn.ts'
 
 /** A call that comes this soon after another begins where that one ended, with no second look at the files. */
 const FOLLOWS_WITHIN_MS = 100
 
-export interface SteppedTurn {
-  readonly session: string
-  readonly turn: number
-  /** `off`: the app wants none, or no more. `missed`: a report failed, so no call waits any longer. */
-  steps: 'on' | 'off' | 'missed'
-}
-
-export interface StepParts<Turn> {
+interface StepParts {
   readonly link: AppLink
   readonly work: Work
   readonly background: Background
-  timeLimit(): { deadline: number; signal: AbortSignal }
-  /** `code` is that of the failure. */
-  onMiss(turn: Turn, code: string): void
 }
 
-interface Call<Turn> {
-  readonly owner: Turn
+interface Call {
+  readonly owner: GuardedTurn
   readonly toolUse: ToolUse
   readonly id: string
   /** The app may have a step for it. */
@@ -39,16 +31,16 @@ interface Call<Turn> {
 }
 
 /** Reports tool calls as steps. A session's reports go out one at a time, and only a writing call's start is waited for. */
-export class StepReporter<Turn extends SteppedTurn> {
-  readonly #parts: StepParts<Turn>
+export class StepReporter {
+  readonly #parts: StepParts
   readonly #queues = new Map<string, Promise<void>>()
-  readonly #running = new Set<Call<Turn>>()
+  readonly #running = new Set<Call>()
   /** The app would take these for still running. */
-  readonly #unsent = new Set<Call<Turn>>()
+  readonly #unsent = new Set<Call>()
 
-  #lastEnd: { readonly call: Call<Turn>; readonly at: number } | undefined
+  #lastEnd: { readonly call: Call; readonly at: number } | undefined
 
-  constructor(parts: StepParts<Turn>) {
+  constructor(parts: StepParts) {
     this.#parts = parts
   }
 
@@ -58,11 +50,11 @@ export class StepReporter<Turn extends SteppedTurn> {
   }
 
   /** Resolves when the call may run, with the function to call once it has. */
-  async beforeCall(owner: Turn, toolUse: ToolUse, modelStep: number): Promise<() => void> {
-    const { link, work, timeLimit } = this.#parts
-    const call: Call<Turn> = { owner, toolUse, id: randomUUID() }
+  async beforeCall(owner: GuardedTurn, toolUse: ToolUse, modelStep: number): Promise<() => void> {
+    const { link, work } = this.#parts
+    const call: Call = { owner, toolUse, id: randomUUID() }
     const { writes } = toolUse.summary
-    const { deadline, signal } = timeLimit()
+    const { deadline, signal } = link.timeLimit()
     const last = this.#lastEnd
     const follows = last?.call.owner === owner && Date.now() - last.at < FOLLOWS_WITHIN_MS ? last.call.id : undefined
     this.#lastEnd = undefined
@@ -102,17 +94,17 @@ export class StepReporter<Turn extends SteppedTurn> {
     if (this.#parts.link.state === 'connected') for (const call of this.#unsent) this.#report(call)
   }
 
-  #end(call: Call<Turn>): void {
+  #end(call: Call): void {
     const wasAlone = this.#running.delete(call) && this.#running.size === 0
     this.#lastEnd = wasAlone && call.isKnown ? { call, at: Date.now() } : undefined
-    call.deadline = this.#parts.timeLimit().deadline
+    call.deadline = this.#parts.link.timeLimit().deadline
     this.#report(call)
   }
 
   /** Sends all that is known of the call by then, so that sending it again is safe. */
-  #report(call: Call<Turn>): void {
-    const { link, timeLimit } = this.#parts
-    const { signal } = timeLimit()
+  #report(call: Call): void {
+    const { link } = this.#parts
+    const { signal } = link.timeLimit()
     this.#unsent.delete(call)
     void this.#enqueue(call.owner, async () => {
       if (!call.isKnown) return
@@ -134,16 +126,20 @@ export class StepReporter<Turn extends SteppedTurn> {
     })
   }
 
-  #enqueue(owner: Turn, send: () => Promise<void>): Promise<void> {
-    const { background, onMiss } = this.#parts
+  #enqueue(owner: GuardedTurn, send: () => Promise<void>): Promise<void> {
     const sending = this.drained(owner.session).then(send)
-    const sent = background.run(sending.catch((error: unknown) => onMiss(owner, problemOf(error).code)))
+    const sent = this.#parts.background.run(
+      sending.catch((error: unknown) => {
+        owner.isStalled ||= isLate(problemOf(error).code)
+        owner.noteMissedStep()
+      }),
+    )
     this.#queues.set(owner.session, sent)
     return sent
   }
 }
 
-const inputOf = ({ owner: { session, turn }, toolUse, id }: Call<SteppedTurn>) => ({
+const inputOf = ({ owner: { session, turn }, toolUse, id }: Call) => ({
   session,
   turn,
   call: id,

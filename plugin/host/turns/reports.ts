@@ -1,12 +1,12 @@
 // Puts sessions and turns into the form that the app takes.
-import type { Input } from '../../src-main/contract/routes/index.ts'
-import type { SessionReport } from '../../src-main/contract/routes/turns.ts'
-import { parentOf, titleOf } from './dsh/session-log.ts'
-import type { LoggedTurn, SessionLog } from './dsh/session-log.ts'
-import type { Protection } from './page-contract.ts'
-import { ProblemError } from './problem.ts'
+import type { Input } from '../../../src-main/contract/routes/index.ts'
+import type { SessionReport } from '../../../src-main/contract/routes/turns.ts'
+import { parentOf, titleOf } from '../dsh/session-log.ts'
+import type { LoggedTurn, SessionLog } from '../dsh/session-log.ts'
+import type { Protection } from '../page-contract.ts'
+import { ProblemError } from '../problem.ts'
 
-export type SyncedTurn = Input<'sessions/sync'>['turns'][number]
+type SyncedTurn = Input<'sessions/sync'>['turns'][number]
 
 /** The app keeps no more, and a pasted log must not make the request too large. */
 export const shorten = (prompt: string): string => prompt.slice(0, 10_000)

@@ -1,9 +1,9 @@
-import type { Turn } from '../../src-main/contract/history.ts'
-import type { AppLink } from './app/link.ts'
-import type { Dsh } from './dsh/adapter.ts'
-import { isSubagent, turnsOf } from './dsh/session-log.ts'
-import type { SessionHeader } from './dsh/types.ts'
-import { problemOf } from './problem.ts'
+import type { Turn } from '../../../src-main/contract/history.ts'
+import type { AppLink } from '../app/link.ts'
+import type { Dsh } from '../dsh/adapter.ts'
+import { isSubagent, turnsOf } from '../dsh/session-log.ts'
+import type { SessionHeader } from '../dsh/types.ts'
+import { problemOf } from '../problem.ts'
 import { reportSession, reportTurn } from './reports.ts'
 import type { TurnNotes } from './turn-notes.ts'
 
@@ -12,7 +12,7 @@ const TURNS_PER_REQUEST = 15
 /** A request may include a baseline snapshot. */
 const SYNC_WAIT_MS = 120_000
 
-export interface SyncParts {
+interface SyncParts {
   readonly dsh: Dsh
   readonly link: AppLink
   readonly notes: TurnNotes

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { branchTitle } from './branch.ts'
+import { branchTitle } from './make-branch.ts'
 
 it("replaces a branch's number instead of piling up marks", () => {
   expect(branchTitle(branchTitle('Fix the cart', 1), 2)).toBe('↶2 Fix the cart')

@@ -1,16 +1,21 @@
 import type { DshCommand } from '../../src-main/contract/dsh.ts'
 import type { AppLink } from './app/link.ts'
-import { makeBranch } from './branch.ts'
+import { makeBranch } from './branch/make-branch.ts'
 import type { Dsh } from './dsh/adapter.ts'
 import { turnsOf } from './dsh/session-log.ts'
-import type { Holds } from './holds.ts'
-import type { PageFeed } from './page-feed.ts'
+import type { Holds } from './turns/holds.ts'
+import type { PageFeed } from './calls/page-feed.ts'
 import { problemOf } from './problem.ts'
 
 const REPLY_WAIT_MS = 10_000
 
 /** Returns the function that carries out one event of the app's command stream, and answers it. */
-export function commandRunner(dsh: Dsh, link: AppLink, feed: PageFeed, holds: Holds): (json: string) => Promise<void> {
+export function appCommandRunner(
+  dsh: Dsh,
+  link: AppLink,
+  feed: PageFeed,
+  holds: Holds,
+): (json: string) => Promise<void> {
   // One branch at a time, so that a repeated command finds the first one's work.
   let branching: Promise<unknown> = Promise.resolve()
   // A prompt whose answer was lost is asked for again, and the agent must not get it twice.

@@ -4,7 +4,7 @@ import { createService } from './service.ts'
 import { typedCommands } from './typed-commands.ts'
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8')
-const manual = ['plugin-service', 'rewind'].map((page) => read(`../../docs/${page}.md`)).join('\n')
+const manual = ['plugin-service', 'rewind'].map((page) => read(`../../../docs/${page}.md`)).join('\n')
 const namesIn = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, name]) => name))
 const firstColumn = (heading) =>
   manual
@@ -17,7 +17,7 @@ test('the manual lists exactly the methods of the service', () => {
 })
 
 test('the manual lists exactly the options of the shipped types', () => {
-  const interfaces = read('service-types.d.ts').match(/^export interface \w+Options.*?^}/gms)
+  const interfaces = read('../service-types.d.ts').match(/^export interface \w+Options.*?^}/gms)
   expect(namesIn(firstColumn('Option'), /`(\w+)`/g)).toEqual(namesIn(interfaces.join(), /readonly (\w+)\?/g))
 })
 

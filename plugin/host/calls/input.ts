@@ -1,5 +1,5 @@
-import type { PageCalls } from './page-contract.ts'
-import { ProblemError } from './problem.ts'
+import type { PageCalls } from '../page-contract.ts'
+import { ProblemError } from '../problem.ts'
 
 /** Any local program can call the channel, so each field is checked before use. */
 export type Handlers<Names extends keyof PageCalls = keyof PageCalls> = {

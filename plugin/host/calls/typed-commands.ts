@@ -1,11 +1,11 @@
 // `/rewind` and `/redo`. They act through the service that other plugins get, and the app words their cards.
 import { parseArgs } from 'node:util'
-import type { Input } from '../../src-main/contract/routes/index.ts'
-import type { AppLink } from './app/link.ts'
-import type { Card, TypedCommand } from './dsh/extensions.ts'
-import { patience } from './page-snapshots.ts'
-import { problemOf } from './problem.ts'
-import type { Outcome, Refusal, Result, Turnback } from './service-types.d.ts'
+import type { Input } from '../../../src-main/contract/routes/index.ts'
+import type { AppLink } from '../app/link.ts'
+import type { Card, TypedCommand } from '../dsh/extensions.ts'
+import { problemOf } from '../problem.ts'
+import type { Outcome, Refusal, Result, Turnback } from '../service-types.d.ts'
+import { answerLimit } from './requests.ts'
 
 const REWIND_HINT = '[<turn> [--confirm <token>] | status | cleanup]'
 const REWIND_USAGE: Card = {
@@ -57,7 +57,8 @@ const refusalCard = ({ code, message }: Refusal): Card => cardOf(false, [message
 type Wording = Input<'cards/word'>
 
 export function typedCommands(turnback: Turnback, link: Pick<AppLink, 'call'>): TypedCommand[] {
-  const word = (request: object): Promise<readonly string[]> => link.call('cards/word', request as Wording, patience())
+  const word = (request: object): Promise<readonly string[]> =>
+    link.call('cards/word', request as Wording, answerLimit())
 
   const show = async (card: Wording['card'], result: Result<unknown>, turn?: number): Promise<Card> =>
     result.ok

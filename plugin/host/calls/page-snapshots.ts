@@ -1,0 +1,48 @@
+// The page's calls about a session's snapshots.
+import { turnsOf } from '../dsh/session-log.ts'
+import { textIn } from './input.ts'
+import type { Handlers } from './input.ts'
+import { answerLimit, folderOf, reachAndSync } from './requests.ts'
+import type { CallParts } from './requests.ts'
+
+export function snapshotHandlers(
+  parts: CallParts,
+): Handlers<'prompts' | 'rewound' | 'snapshots' | 'capture' | 'hide' | 'preview-cleanup' | 'cleanup'> {
+  const { dsh, link, feed } = parts
+  const announce = <Value>(value: Value): Value => (feed.changed(), value)
+  return {
+    prompts: async ({ session }) =>
+      turnsOf(await dsh.read(textIn(session, 'session'))).map(({ turn, prompt, trigger }) => ({
+        turn,
+        prompt,
+        trigger,
+      })),
+
+    rewound: async ({ session }) =>
+      (await link.call('sessions/points', { session: textIn(session, 'session') }, answerLimit())).rewind,
+
+    async snapshots(input) {
+      const session = textIn(input.session, 'session')
+      const signal = await reachAndSync(parts, session)
+      const { workspace, snapshots } = await link.call('sessions/snapshots', { session }, signal)
+      const { unprotected } = await link.call('workspaces/status', { workspace }, signal)
+      return { snapshots, unprotected, quota: await link.call('storage/quota', {}, signal) }
+    },
+
+    async capture({ session, label }) {
+      const request = { workspace: await folderOf(dsh, session), label: textIn(label, 'label') }
+      await link.reach()
+      return announce(await link.call('capture', request, answerLimit()))
+    },
+
+    async hide({ session, snapshot }) {
+      const request = { workspace: await folderOf(dsh, session), snapshot: textIn(snapshot, 'snapshot') }
+      return announce(await link.insist('snapshots/hide', request, answerLimit()))
+    },
+
+    'preview-cleanup': () => link.insist('cleanup/preview', {}, answerLimit()),
+
+    cleanup: async ({ preview }) =>
+      announce(await link.call('cleanup/apply', { preview: textIn(preview, 'preview') }, answerLimit())),
+  }
+}
