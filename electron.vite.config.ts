@@ -1,10 +1,19 @@
+import { chmodSync } from 'node:fs'
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
+/** The licences of the libraries that a bundle holds, written beside it. */
+const license = { fileName: 'LICENSES.md' }
+
+/** `npm link` marks the command as executable once, and each build writes a new file. */
+const executableCommand = { name: 'executable-command', writeBundle: () => chmodSync('out/main/cli.js', 0o755) }
+
 export default defineConfig({
   main: {
+    plugins: [executableCommand],
     build: {
+      license,
       target: 'node20.19',
       rolldownOptions: {
         input: {
@@ -28,6 +37,11 @@ export default defineConfig({
     root: 'src-renderer',
     plugins: [react(), tailwindcss()],
     // The page loads from loopback, where a large script costs little.
-    build: { minify: true, chunkSizeWarningLimit: 2000, rolldownOptions: { input: 'src-renderer/index.html' } },
+    build: {
+      license,
+      minify: true,
+      chunkSizeWarningLimit: 2000,
+      rolldownOptions: { input: 'src-renderer/index.html' },
+    },
   },
 })

@@ -18,5 +18,6 @@ export default defineConfig({
     { name: 'desktop', testDir: 'e2e/desktop', timeout: 120_000 },
     { name: 'disk', testDir: 'e2e/disk', timeout: 240_000 },
     { name: 'dsh', testDir: 'e2e/dsh', timeout: 300_000 },
+    { name: 'package', testDir: 'e2e/package', timeout: 1_200_000 },
   ],
 })

@@ -6,10 +6,14 @@ import { fileURLToPath } from 'node:url'
 
 export const root = dirname(dirname(fileURLToPath(import.meta.url)))
 
+/** An npm that runs set-up hands its own flags down, and these would misdirect the work on this folder. */
+const NOT_INHERITED = /^npm_config_(global|location|dry_run|allow_scripts|install_links)$/i
+
 /** Output goes to stderr, so that stdout is the app's alone. */
 function npm(line) {
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name))
   // sqlite3 is compiled where no prebuilt binary can be fetched; JOBS lets that use every core.
-  const env = { JOBS: 'max', ...process.env }
+  const env = { JOBS: 'max', ...Object.fromEntries(inherited) }
   const { status } = spawnSync(`npm ${line}`, { cwd: root, env, shell: true, stdio: ['ignore', 2, 2] })
   if (status === 0) return
   console.error(`Set-up stopped: "npm ${line}" failed, see above.`)
@@ -40,7 +44,8 @@ export function setUp() {
   if (needsInstall(root)) {
     console.error('Installing dependencies. This happens once, and can take a few minutes…')
     // Electron's tools warn that they want a newer Node, which building and serving do not need.
-    npm('ci --include=dev --no-audit --no-fund --loglevel=error')
+    // With scripts, npm would run `prepare`, which is this set-up again.
+    npm('ci --ignore-scripts --include=dev --no-audit --no-fund --loglevel=error')
   }
   if (!lstatSync(join(root, 'node_modules')).isSymbolicLink() && !sqliteLoads()) {
     npm('rebuild sqlite3 --ignore-scripts=false')

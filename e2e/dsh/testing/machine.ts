@@ -32,6 +32,7 @@ export function createMachine(modelUrl) {
     npm_config_update_notifier: 'false',
   }
   const started = []
+  let cli = CLI
 
   function start(command, args, extraEnv = {}) {
     const child = spawn(command, args, {
@@ -64,13 +65,15 @@ export function createMachine(modelUrl) {
     dshHome,
     dataFolder,
     dsh: (...args) => start(tools.node, [tools.dsh, ...args]),
-    turnback: (...args) => start(process.execPath, [CLI, ...args]),
+    turnback: (...args) => start(process.execPath, [cli, ...args]),
+    /** From now on `turnback` is that script, and not the checkout's. */
+    useCommand: (script) => void (cli = script),
     /** It gets a SIGKILL just before it would replace that file of the project. */
     turnbackDyingAt: (path, ...args) =>
-      start(process.execPath, ['--import', KILL_SWITCH, CLI, ...args], { KILL_AT: join(project, path) }),
+      start(process.execPath, ['--import', KILL_SWITCH, cli, ...args], { KILL_AT: join(project, path) }),
     /** Its restores cannot finish while the file `gate` exists. */
     turnbackGatedBy: (gate, ...args) =>
-      start(process.execPath, ['--import', SLOW_DISK, CLI, ...args], { SLOW_FOLDER: project, SLOW_GATE: gate }),
+      start(process.execPath, ['--import', SLOW_DISK, cli, ...args], { SLOW_FOLDER: project, SLOW_GATE: gate }),
     /** Paths are relative to the project. */
     write(files) {
       for (const [path, content] of Object.entries(files)) {

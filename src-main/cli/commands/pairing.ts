@@ -1,10 +1,13 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
+import { clearQuit } from '../../app/quit-mark.ts'
 import type { PairResult, UnpairResult } from '../../contract/app.ts'
+import { Refused } from '../../contract/refusal.ts'
 import type { Input } from '../../contract/routes/index.ts'
 import { findOrStartApp } from '../background.ts'
 import { type Context, notEmpty } from '../context.ts'
 import { section, timeOf } from '../output.ts'
+import type { Owner } from '../owner.ts'
 
 interface PairingOptions {
   readonly dshHome?: string
@@ -27,7 +30,12 @@ export function addPairingCommands(program: Command, context: Context): void {
     .addOption(new Option('--code', "print a code to paste into DSH's settings instead").conflicts('dshHome'))
     .action(async (options: PairingOptions) => {
       if (options.code) return printCode(context)
-      const result = await context.withOwner((owner) => owner.call('pairings/pair', locate(options)))
+      const result = await context.withOwner(async (owner) => {
+        await expectVersion(owner, context.installation.version)
+        return owner.call('pairings/pair', locate(options))
+      })
+      // The plugin does not start an app that was quit, as it is before an upgrade.
+      clearQuit(context.installation.dataFolder)
       context.report(result, () => describePairing(result))
       if (hasFailed(result)) process.exitCode = 1
     })
@@ -41,6 +49,13 @@ export function addPairingCommands(program: Command, context: Context): void {
       context.report(result, () => describeUnpairing(result))
       if (hasFailed(result)) process.exitCode = 1
     })
+}
+
+/** A running app pairs DSH with itself and its own plugin, not with the copy that this command belongs to. */
+async function expectVersion(owner: Owner, expected: string): Promise<void> {
+  const { version } = await owner.call('app/status', {})
+  if (version === expected) return
+  throw new Refused('update-app', `Turnback ${version} is still running; run "turnback quit", then pair again.`)
 }
 
 async function printCode({ installation, report }: Context): Promise<void> {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, lstatSync, readdirSync, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import which from 'which'
@@ -43,7 +43,16 @@ export async function installPlugin(location: DshLocation): Promise<Omit<PairRes
 export async function uninstallPlugin(location: DshLocation): Promise<Omit<UnpairResult, 'revoked'>> {
   const names = profilesIn(location.dshHome).filter((name) => hasPlugin(location.dshHome, name))
   const outcome = await changeProfiles(location, names, ['remove', PLUGIN_NAME])
+  removeUnusedLinks(location.dshHome)
   return { ...outcome, profiles: outcome.profiles.map((profile) => ({ ...profile, removed: !profile.problem })) }
+}
+
+/** pnpm takes a linked package out of the manifest, but leaves its link behind. */
+function removeUnusedLinks(dshHome: string): void {
+  for (const profile of profilesIn(dshHome).filter((name) => !hasPlugin(dshHome, name))) {
+    const link = join(dshHome, 'profiles', profile, 'node_modules', PLUGIN_NAME)
+    if (lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(link)
+  }
 }
 
 async function changeProfiles(location: DshLocation, names: string[], action: string[]): Promise<Outcome> {

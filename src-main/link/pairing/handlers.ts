@@ -1,11 +1,25 @@
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import pLimit from 'p-limit'
+import { Refused } from '../../contract/refusal.ts'
 import type { Handlers, Parsed } from '../../contract/routes/index.ts'
 import type { DshLocation } from './dsh-profiles.ts'
 import type { Pairings } from './pairings.ts'
 import { copyPlugin, removePluginCopy } from './plugin-copy.ts'
 
 export type PairingRouteName = 'pairings/pair' | 'pairings/unpair' | 'pairings/redeem' | 'pairings/revoke'
+
+/** An app keeps running while its files are moved or upgraded, and must not pair DSH with what is gone. */
+async function loadProfiles(pluginFolder: string): Promise<typeof import('./dsh-profiles.ts')> {
+  const outdated = new Refused(
+    'update-app',
+    'Turnback was moved or replaced while it was running; run "turnback quit", then try again.',
+  )
+  if (!existsSync(pluginFolder)) throw outdated
+  return import('./dsh-profiles.ts').catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ERR_MODULE_NOT_FOUND' ? outdated : error
+  })
+}
 
 export function pairingHandlers(
   pairings: Pairings,
@@ -22,7 +36,7 @@ export function pairingHandlers(
   return {
     'pairings/pair': (input) =>
       inTurn(async () => {
-        const { installPlugin } = await import('./dsh-profiles.ts')
+        const { installPlugin } = await loadProfiles(pluginFolder)
         const location = locate(input)
         const pairing = pairings.pair(location.dshHome)
         copyPlugin(pluginFolder, location.dshHome)
@@ -31,7 +45,7 @@ export function pairingHandlers(
 
     'pairings/unpair': (input) =>
       inTurn(async () => {
-        const { uninstallPlugin } = await import('./dsh-profiles.ts')
+        const { uninstallPlugin } = await loadProfiles(pluginFolder)
         const location = locate(input)
         const revoked = pairings.find(location.dshHome) ?? null
         if (revoked) pairings.revoke(revoked.id)
