@@ -61,7 +61,7 @@ test('a killed restore is offered from another workspace, and finishing it rescu
   await expectAccessible(page)
 
   await page.getByRole('button', { name: 'Finish…' }).click()
-  const dialog = page.getByRole('dialog', { name: 'Finish the interrupted write' })
+  const dialog = page.getByRole('dialog', { name: 'Finish the interrupted restore' })
   await expect(dialog).toContainText('edited after the crash')
   await expectAccessible(page)
   await dialog.getByRole('button', { name: 'Finish' }).click()
@@ -80,7 +80,7 @@ test('a killed restore is not shown as done, outlasts Cancel, and rolls back', a
   await expect(timelineRow(page, 'Restored files')).toContainText('Interrupted')
   await expect(page.getByRole('region', { name: 'Last write' })).toBeHidden()
 
-  const dialog = page.getByRole('dialog', { name: 'Roll back the interrupted write' })
+  const dialog = page.getByRole('dialog', { name: 'Roll back the interrupted restore' })
   await page.getByRole('button', { name: 'Roll back…' }).click()
   await dialog.getByRole('button', { name: 'Cancel' }).click()
   expect(read(project, NAMES[0])).toContain('old')

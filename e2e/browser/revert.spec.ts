@@ -84,7 +84,7 @@ test('a turn in the middle is reverted once each conflict is settled, and Undo b
     await expect(confirm).toBeDisabled()
     await file('plan.md').getByRole('checkbox').uncheck()
     await expect(dialog).toContainText('No conflict is left open.')
-    await expect(dialog).toContainText('3 restored · 0 deleted')
+    await expect(dialog).toContainText('3 to restore · 0 to delete')
     expect(await read()).toEqual(before)
   })
 

@@ -37,7 +37,7 @@ test('changes settings for all workspaces and for one, and names what is wrong',
 
   await field(page, 'Settings for').selectOption({ label: 'shop' })
   await expect(field(page, 'Files larger than')).toHaveValue('1')
-  await expect(field(page, 'Size limit')).toBeHidden()
+  await expect(field(page, 'Quota')).toBeHidden()
   await field(page, 'Folder names').fill('secrets, 数据')
   await field(page, 'Snapshot after each turn').uncheck()
   await save()

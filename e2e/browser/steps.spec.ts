@@ -91,3 +91,30 @@ test("a rewind names the authors, warns of others' work and can keep it", async 
   expect([await project.read('notes.md'), await project.read('scouted.txt')]).toEqual(['by hand\n', null])
   expect(await project.read('shared.txt')).toBe(lines('1', 'theirs'))
 })
+
+test('the narrowest window cuts off no action, count, status or label of others', async ({ page, app, project }) => {
+  const turn = await project.startTurn('Work in steps', { steps: true })
+  await turn.step('touch first', { first: '' }, { modelStep: 1 })
+  await turn.step('touch CHANGELOG.md', { 'CHANGELOG.md': 'mine\n' }, { modelStep: 2 })
+  await turn.end()
+  const other = await project.startTurn('Their work', { steps: true, session: 'Second session' })
+  await other.step('echo theirs > CHANGELOG.md', { 'CHANGELOG.md': 'theirs\n' })
+  await other.end()
+  await page.goto(app.address)
+  await timelineRow(page, 'Work in steps').getByTitle('Show its steps').click()
+  await timelineRow(page, 'touch CHANGELOG.md').click()
+  await page.setViewportSize({ width: 900, height: 700 })
+  async function expectWhole(locator) {
+    await expect(locator).toBeInViewport({ ratio: 0.99 })
+    await expect.poll(() => locator.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0)
+  }
+
+  const rewind = page.getByRole('button', { name: 'Rewind to before this step…' })
+  for (const each of [rewind, page.getByText('1 changed file'), page.getByText('DSH not paired')])
+    await expectWhole(each)
+  await rewind.click()
+  await expectWhole(page.getByRole('dialog').getByText('Another session'))
+  await page.getByRole('button', { name: 'Restore files' }).click()
+  await page.getByRole('region', { name: 'Last write' }).getByRole('button', { name: 'Undo' }).click()
+  await expect(page.getByRole('dialog')).toHaveAccessibleName('Undo “Restored files”')
+})

@@ -8,7 +8,7 @@ import { call, refusalOf } from './client.ts'
 import { outdate, outdateAll } from './outdate.ts'
 import { keepToken, readToken, takeCode } from './token.ts'
 
-export type Progress = Extract<AppEvent, { type: 'progress' }>
+type Progress = Extract<AppEvent, { type: 'progress' }>
 
 interface Connection {
   readonly state: 'connecting' | 'connected' | 'disconnected' | 'signed-out'

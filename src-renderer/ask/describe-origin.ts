@@ -4,7 +4,7 @@ import type { LineNote } from '../diff/line-aids.ts'
 import type { Format } from '../i18n/format.ts'
 import type { AskStrings } from './strings.ts'
 
-export interface OriginDescription extends Pick<LineNote, 'text' | 'tone'> {
+interface OriginDescription extends Pick<LineNote, 'text' | 'tone'> {
   readonly icon: LucideIcon
   readonly caption: string
 }

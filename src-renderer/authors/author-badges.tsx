@@ -41,7 +41,7 @@ export function AuthorBadges({ authors = [], onlooker: { viewer, sessions } }: A
   }
 
   return labelsOf(authors, viewer).map((label) => (
-    <Badge key={label} tone={TONES[label]} help={helpFor(label)}>
+    <Badge key={label} tone={TONES[label]} help={helpFor(label)} yields={label === 'this-session'}>
       {t.labels[label]}
     </Badge>
   ))

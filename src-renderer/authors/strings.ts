@@ -30,7 +30,7 @@ export const useStrings = defineStrings(
   {
     labels: {
       'this-session': '本会话',
-      subagent: '子代理',
+      subagent: '子智能体',
       'other-session': '其他会话',
       outside: 'DSH 之外',
       turnback: 'Turnback',
@@ -46,7 +46,7 @@ export const useStrings = defineStrings(
     restoreHelp: '一次恢复、回退、撤回或撤销',
     place: (turn, step) => `第 ${turn} 轮第 ${step} 步`,
     thisSession: (title) => `“本会话”指 ${title}。`,
-    othersWork: '这会撤回不属于（或可能不属于）本会话的改动。',
+    othersWork: '这会去掉不属于（或可能不属于）本会话的改动。',
     othersKept: '其他来源的改动保持不变。',
     uncertainGoes: '标为“不确定”的改动可能不属于本会话，请核对已勾选的项。',
     onlySession: '仅本会话的改动',

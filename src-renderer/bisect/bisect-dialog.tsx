@@ -150,7 +150,15 @@ function BisectDialog({ workspace, shown, selected, status, onClose }: BisectDia
           ) : (
             <ErrorNotice error={status?.refusal && new Refused(status.refusal.code, status.refusal.message)} />
           )}
-          {status && <BisectRuns key={start.submittedAt} status={status} rows={rows} running={running} />}
+          {status && (
+            <BisectRuns
+              key={start.submittedAt}
+              workspace={workspace.id}
+              status={status}
+              rows={rows}
+              running={running}
+            />
+          )}
         </DialogBody>
         <DialogFooter>
           <p className="flex-1 text-xs text-muted">{running ? t.keepsRunning : t.noSandbox}</p>

@@ -6,6 +6,7 @@ import { useBrowsing } from '../files/browsing.ts'
 import { selectRow } from '../shell/navigation.ts'
 import { showStep, unfold } from '../steps/unfolding.ts'
 import { Button } from '../ui/button.tsx'
+import { rowOfTurn } from './ends.ts'
 import { useStrings } from './strings.ts'
 
 interface BisectOutcomeProps {
@@ -15,8 +16,7 @@ interface BisectOutcomeProps {
 }
 
 function rowOf({ turn, firstBad, lastGood }: BisectResult, rows: readonly TimelineRow[]): TimelineRow | undefined {
-  if (turn)
-    return rows.find((row) => row.kind === 'turn' && row.turn.session === turn.session && row.turn.turn === turn.turn)
+  if (turn) return rowOfTurn(rows, turn)
   return rows.findLast(({ span }) => span?.to === firstBad) ?? rows.find(({ span }) => span?.from === lastGood)
 }
 

@@ -2,33 +2,28 @@ import { type ReactNode, useState } from 'react'
 import type { BisectStatus } from '../../src-main/contract/bisect.ts'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
 import { useFormat } from '../i18n/format.ts'
-import { describePoint, describeRow } from '../timeline/describe-row.ts'
-import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
 import { Badge } from '../ui/badge.tsx'
 import { ProgressBar } from '../ui/progress-bar.tsx'
+import { RunName } from './run-name.tsx'
 import { useStrings } from './strings.ts'
 
 interface BisectRunsProps {
+  readonly workspace: string
   readonly status: BisectStatus
   readonly rows: readonly TimelineRow[]
   readonly running: boolean
 }
 
 /** The finished runs, and the output of the chosen one or else of the one that matters most. */
-export function BisectRuns({ status, rows, running }: BisectRunsProps): ReactNode {
+export function BisectRuns({ workspace, status, rows, running }: BisectRunsProps): ReactNode {
   const t = useStrings()
-  const words = useTimelineStrings()
   const format = useFormat()
   const [chosen, setChosen] = useState<string>()
   const { runs, runsLeft, current, result } = status
   const telling = result ? runs.findLast(({ verdict }) => verdict === 'bad') : (current ?? runs.at(-1))
   const shown = runs.find(({ snapshot }) => snapshot === chosen) ?? telling
-  function nameOf(snapshot: string): string {
-    const row = rows.findLast(({ point }) => point?.id === snapshot)
-    if (row) return describePoint(row, words)
-    const closed = rows.findLast(({ span }) => span?.to === snapshot)
-    return closed ? t.after(describeRow(closed, words).title) : t.insideTurn
-  }
+  const lastGoodBefore = (index: number): string | undefined =>
+    runs.slice(0, index).findLast(({ verdict }) => verdict === 'good')?.snapshot
   return (
     <>
       {running && (
@@ -50,7 +45,9 @@ export function BisectRuns({ status, rows, running }: BisectRunsProps): ReactNod
               onClick={() => setChosen(run.snapshot === chosen ? undefined : run.snapshot)}
             >
               <span className="w-12 shrink-0 text-xs text-muted">{t.run(index + 1)}</span>
-              <span className="flex-1 truncate">{nameOf(run.snapshot)}</span>
+              <span className="flex-1 truncate">
+                <RunName workspace={workspace} rows={rows} snapshot={run.snapshot} since={lastGoodBefore(index)} />
+              </span>
               <span className="shrink-0 text-xs text-muted tabular-nums">
                 {run.timedOut ? t.timedOut : t.exit(run.exitCode)} · {t.seconds(format.number(run.ms / 1000))}
               </span>

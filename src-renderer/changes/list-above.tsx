@@ -27,7 +27,10 @@ export function ListAbove({ bar, list, rows, selected, children }: ListAboveProp
         minSize={BAR_HEIGHT + ROW_HEIGHT}
         className="flex h-full flex-col"
       >
-        <div style={{ height: BAR_HEIGHT }} className="flex shrink-0 items-center gap-1 border-b pr-3 pl-4 text-xs">
+        <div
+          style={{ height: BAR_HEIGHT }}
+          className="@container flex shrink-0 items-center gap-1 border-b pr-3 pl-4 text-xs"
+        >
           {bar}
         </div>
         {list}

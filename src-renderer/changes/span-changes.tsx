@@ -39,7 +39,7 @@ interface SpanChangesProps {
   readonly session?: string | undefined
 }
 
-/** The files that differ between two points, above the diff of the selected one. */
+/** The files that differ between two snapshots, above the diff of the selected one. */
 export function SpanChanges({ workspace, span, live, session }: SpanChangesProps): ReactNode {
   const t = useStrings()
   const { data, error, refetch } = useRoute('changes', { workspace, ...span }, { live })
@@ -93,8 +93,14 @@ function ChangeList({ workspace, span, live, session, changes, change, onSelect 
             {ticked.length > 0 ? t.tickedOf(ticked.length, changes.length) : t.count(changes.length)}
           </span>
           <SavePatchButton workspace={workspace} span={span} />
-          <Button variant="quiet" icon={Undo2} disabled={ticked.length === 0} onClick={() => restore(ticked)}>
-            {t.restoreTicked}
+          <Button
+            variant="quiet"
+            title={t.restoreTicked}
+            icon={Undo2}
+            disabled={ticked.length === 0}
+            onClick={() => restore(ticked)}
+          >
+            <span className="@max-xs:sr-only">{t.restoreTicked}</span>
           </Button>
         </>
       }
@@ -119,7 +125,6 @@ function ChangeList({ workspace, span, live, session, changes, change, onSelect 
       <DiffView
         workspace={workspace}
         change={change}
-        span={span}
         hunkAction={hunkAction}
         actions={
           <>

@@ -10,7 +10,7 @@ export const useStrings = defineStrings(
     actionHelp: {
       turn: 'Preview going back to before this turn',
       snapshot: 'Preview going back to this snapshot',
-      restore: 'Preview going back to before this write',
+      restore: 'Preview going back to before this restore',
       between: 'Preview going back to before these changes',
     },
     restoreFile: 'Restore this file…',
@@ -37,7 +37,7 @@ export const useStrings = defineStrings(
     noChangesYet: 'No files changed yet',
     gap: 'This turn is unprotected',
     gapHelp: (reason: string): string =>
-      `${reason}, so the files cannot be restored to just before it. You can still rewind the conversation, or restore an earlier point.`,
+      `${reason}, so the files cannot be restored to just before it. You can still rewind the conversation, or restore an earlier snapshot.`,
     sincePrevious:
       'These changes led up to this snapshot, and restoring one takes it back. For a file as this snapshot holds it, use All files.',
     firstSnapshot: 'History starts here',
@@ -54,7 +54,7 @@ export const useStrings = defineStrings(
     actionHelp: {
       turn: '预览回到这一轮之前',
       snapshot: '预览回到此快照',
-      restore: '预览回到这次写入之前',
+      restore: '预览回到这次恢复之前',
       between: '预览回到这些改动之前',
     },
     restoreFile: '恢复此文件…',
@@ -73,8 +73,8 @@ export const useStrings = defineStrings(
     noChanges: '没有文件改动',
     noChangesYet: '暂时没有文件改动',
     gap: '这一轮未受保护',
-    gapHelp: (reason) => `${reason}，因此无法将文件恢复到这一轮之前。你仍可回退对话，或恢复到更早的时间点。`,
-    sincePrevious: '这些是此快照之前发生的改动，在这里恢复会撤回它们。如需此快照中的文件版本，请使用“全部文件”。',
+    gapHelp: (reason) => `${reason}，因此无法将文件恢复到这一轮之前。你仍可回退对话，或恢复到更早的快照。`,
+    sincePrevious: '这些是此快照之前发生的改动，在这里恢复会去掉它们。如需此快照中的文件版本，请使用“全部文件”。',
     firstSnapshot: '历史从这里开始',
     firstSnapshotHelp: '没有更早的快照可供比较。',
     conversationOnly: '只回退了对话',

@@ -1,7 +1,6 @@
 import { File, Folder, Link, type LucideIcon, ShieldOff } from 'lucide-react'
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import type { Change, FileState, PathState } from '../../src-main/contract/files.ts'
-import type { Span } from '../../src-main/contract/history.ts'
 import { nameOf } from '../../src-main/contract/paths.ts'
 import { useFormat } from '../i18n/format.ts'
 import { useReasons } from '../i18n/reasons.ts'
@@ -84,8 +83,6 @@ function Frame({ label, state, actions, ...content }: FrameProps): ReactNode {
 interface DiffViewProps {
   readonly workspace: string
   readonly change: Change
-  /** The points compared, where both are known. */
-  readonly span?: Span
   /** Buttons for the whole file, at the end of the header. */
   readonly actions?: ReactNode
   readonly hunkAction?: HunkAction

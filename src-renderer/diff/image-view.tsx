@@ -30,7 +30,7 @@ const CHECKERBOARD: CSSProperties = {
 /** A smaller picture, such as an icon, is enlarged by a whole factor towards this many pixels. */
 const ENLARGED_SIZE = 128
 
-export interface Picture {
+interface Picture {
   readonly side: Side
   readonly base64: string
   readonly size: number

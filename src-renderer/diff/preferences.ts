@@ -4,7 +4,7 @@ import type { Encoding } from '../../src-main/contract/diff.ts'
 
 export type Layout = 'split' | 'unified'
 
-export interface Preferences {
+interface Preferences {
   /** Until the user chooses, it follows the room there is. */
   readonly layout: Layout | null
   readonly fold: boolean

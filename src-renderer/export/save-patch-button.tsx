@@ -24,8 +24,14 @@ export function SavePatchButton({ workspace, span }: { readonly workspace: strin
   const save = useAction('patch', ({ patch }) => download(`${span.from}-${span.to}.patch`, patch))
   return (
     <>
-      <Button variant="quiet" icon={FileDown} busy={save.isPending} onClick={() => save.mutate({ workspace, ...span })}>
-        {t.savePatch}
+      <Button
+        variant="quiet"
+        title={t.savePatch}
+        icon={FileDown}
+        busy={save.isPending}
+        onClick={() => save.mutate({ workspace, ...span })}
+      >
+        <span className="@max-md:sr-only">{t.savePatch}</span>
       </Button>
       {save.isError && (
         <Dialog title={t.patchFailed} onClose={save.reset}>

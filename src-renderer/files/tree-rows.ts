@@ -12,7 +12,7 @@ export function treeRows(opened: ReadonlyMap<string, readonly TreeEntry[]>, fold
   ])
 }
 
-export type Fate = 'deleted' | 'changed' | 'unprotected'
+type Fate = 'deleted' | 'changed' | 'unprotected'
 
 /** What has become of an entry since its snapshot, leaving aside what a folder holds. */
 export function fateOf({ state, now }: TreeEntry): Fate | null {

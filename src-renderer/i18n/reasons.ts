@@ -60,7 +60,7 @@ export const useReasons = defineStrings<Reasons>(
     unknown: {
       internal: '版本控制或应用自身的数据',
       excluded: '已被忽略文件或设置排除',
-      'not-scanned': '被 Git 忽略的目录、依赖目录或缓存目录',
+      'not-scanned': '被 Git 忽略的文件夹，或依赖、缓存文件夹',
       'too-large': '超过大小上限',
       'ignored-large': '被 Git 忽略且超过 1 MiB',
       unreadable: '无法读取',

@@ -54,7 +54,7 @@ const ZH: Record<RefusalCode, string> = {
   internal: 'Turnback 内部出错。',
 }
 
-export interface Explanation {
+interface Explanation {
   readonly text: string
   /** The app's own sentence, where `text` is a translation that lacks its particulars. */
   readonly detail?: string

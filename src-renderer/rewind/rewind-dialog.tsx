@@ -1,14 +1,28 @@
 import type { ReactNode } from 'react'
+import { useRoute } from '../api/queries.ts'
 import { titleOf } from '../revert/request.ts'
 import { useStrings as useRevertStrings } from '../revert/strings.ts'
 import { useStrings as useStepStrings } from '../steps/strings.ts'
+import { describeRestore } from '../timeline/describe-row.ts'
+import { useStrings as useTimelineStrings } from '../timeline/strings.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { ErrorState, LoadingState } from '../ui/empty-state.tsx'
 import { FailuresDialog } from './failures-dialog.tsx'
 import { closeFlow, preview, useFlow } from './flow.ts'
 import { PlanPreview } from './plan-preview.tsx'
+import type { PlanRequest } from './request.ts'
 import { useStrings } from './strings.ts'
 import { UnsentDialog } from './unsent-dialog.tsx'
+
+/** Names what an undo takes back, in the words of its timeline row. */
+function useUndoTitle(request: PlanRequest | undefined): string | undefined {
+  const t = useStrings()
+  const words = useTimelineStrings()
+  const undo = request?.kind === 'undo' ? request : null
+  const rows = useRoute('timeline', undo && { workspace: undo.workspace }).data?.rows
+  const row = rows?.find((each) => each.kind === 'restore' && each.restore.id === undo?.restore)
+  return row?.kind === 'restore' ? t.undoTitle(describeRestore(row.restore, words)) : undefined
+}
 
 /** Every write to the user's files goes through this dialog. `openPlan` opens it. */
 export function RewindDialog(): ReactNode {
@@ -16,6 +30,7 @@ export function RewindDialog(): ReactNode {
   const revertStrings = useRevertStrings()
   const stepStrings = useStepStrings()
   const flow = useFlow((state) => state.flow)
+  const undoTitle = useUndoTitle(flow?.request)
   if (!flow) return <UnsentDialog />
   const { request, stage } = flow
   if (stage.name === 'incomplete') return <FailuresDialog plan={stage.plan} result={stage.result} />
@@ -31,7 +46,10 @@ export function RewindDialog(): ReactNode {
         ? { title: step ? stepStrings.rewindTitle(request.turn, step) : t.rewindTitle(request.turn), help: prompt }
         : request.kind === 'revert'
           ? { title: titleOf(request, revertStrings), help: request.about || revertStrings.help }
-          : { title: t.titles[request.kind], help: isConversationOnly ? t.undoConversation : t.help[request.kind] }
+          : {
+              title: undoTitle ?? t.titles[request.kind],
+              help: isConversationOnly ? t.undoConversation : t.help[request.kind],
+            }
   return (
     <Dialog size="large" title={title} description={help} onClose={stage.name === 'applying' ? undefined : closeFlow}>
       {stage.name === 'planning' ? (

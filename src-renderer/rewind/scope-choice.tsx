@@ -17,7 +17,7 @@ export function ScopeChoice({ available, scope }: ScopeChoiceProps): ReactNode {
         {SCOPES.map((each) => (
           <label
             key={each}
-            className="flex h-6 items-center gap-2 font-medium has-disabled:font-normal has-disabled:text-muted"
+            className="flex h-6 items-center gap-2 font-medium has-disabled:cursor-not-allowed has-disabled:font-normal has-disabled:opacity-45"
           >
             <input
               type="radio"

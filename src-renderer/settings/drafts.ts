@@ -3,7 +3,7 @@ import type { SettingName, Settings } from '../../src-main/contract/settings.ts'
 import { FIELDS, type Entry } from './fields.ts'
 
 /** Edits that are not saved yet. Null takes a setting out of the file. */
-export type Draft = Readonly<Partial<Record<SettingName, Entry | null>>>
+type Draft = Readonly<Partial<Record<SettingName, Entry | null>>>
 
 /** By workspace path, with '' for all. They outlive the form, so that looking elsewhere loses none. */
 export const useDrafts = create<Readonly<Record<string, Draft>>>(() => ({}))

@@ -2,7 +2,7 @@
 import { EXTENSION, FOLDER_NAME, FOLDER_PATH, RANGES } from '../../src-main/contract/setting-ranges.ts'
 import type { SettingName, Settings } from '../../src-main/contract/settings.ts'
 
-export type Value = Settings[SettingName]
+type Value = Settings[SettingName]
 /** What a control holds. */
 export type Entry = string | boolean
 export type Unit = 'MiB' | 'GiB' | 'seconds' | 'days' | 'turns'
@@ -14,7 +14,7 @@ export type Fault =
 
 type Reading = { readonly value: Value; readonly fault?: never } | { readonly value?: never; readonly fault: Fault }
 
-export interface Field {
+interface Field {
   readonly unit?: Unit
   readonly isGlobalOnly?: boolean
   show(value: Value): Entry

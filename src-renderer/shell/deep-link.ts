@@ -1,7 +1,7 @@
 import type { Destination } from '../../src-main/contract/events.ts'
 
 /** The place that an address's fragment names, if it names one. */
-export function destinationOf(fragment: URLSearchParams): Destination | null {
+function destinationOf(fragment: URLSearchParams): Destination | null {
   const workspace = fragment.get('workspace')
   if (!workspace) return null
   const turn = Number(fragment.get('turn'))

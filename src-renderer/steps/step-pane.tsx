@@ -36,7 +36,7 @@ export function StepPane({ workspace, turn, step }: StepPaneProps): ReactNode {
           <h2 className="truncate text-[15px] font-semibold">{tool}</h2>
           <p className="text-xs text-muted">{facts.filter(Boolean).join(' · ')}</p>
         </div>
-        <div className="flex items-center gap-2">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <RevertButton request={revertOfStep(turn, step)} />
           <Button variant="primary" icon={Undo2} onClick={() => openPlan(rewindOfStep(turn, step, viewed))}>
             {t.rewind}

@@ -57,7 +57,7 @@ export const useStrings = defineStrings(
       count: 'Past the limit of turns',
       age: 'Past the age limit',
       quota: 'Over the quota',
-      hidden: 'Deleted from DSH',
+      hidden: 'Deleted in DSH',
       orphan: 'Its session is gone',
     } satisfies Record<RemovalReason, string>,
     kinds: {

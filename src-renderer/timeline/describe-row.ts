@@ -14,7 +14,7 @@ import type { Snapshot, TimelineRow } from '../../src-main/contract/history.ts'
 import type { RestoreRecord } from '../../src-main/contract/plan.ts'
 import type { TimelineStrings } from './strings.ts'
 
-export interface RowDescription {
+interface RowDescription {
   readonly icon: LucideIcon
   readonly title: string
   /** What sort of row it is. */

@@ -1,11 +1,23 @@
-import { FileSearch, Search } from 'lucide-react'
-import { useEffect, useRef, type ReactNode } from 'react'
+import { FileSearch, Search, type LucideIcon } from 'lucide-react'
+import { useEffect, useRef, type ComponentProps, type ReactNode } from 'react'
 import { useNavigation } from '../shell/navigation.ts'
 import { isPlainKey } from '../ui/plain-key.ts'
 import { useStrings } from './strings.ts'
 
-const FIELD = 'flex min-w-0 items-center gap-2 px-3 -outline-offset-2 outline-accent focus-within:outline-2'
-const INPUT = 'min-w-0 flex-1 outline-none placeholder:text-muted'
+interface FilterFieldProps extends ComponentProps<'input'> {
+  readonly icon: LucideIcon
+}
+
+function FilterField({ icon: Icon, className, ...input }: FilterFieldProps): ReactNode {
+  return (
+    <label
+      className={`flex min-w-0 items-center gap-2 px-3 -outline-offset-2 outline-accent focus-within:outline-2 ${className}`}
+    >
+      <Icon size={14} className="text-muted" />
+      <input maxLength={1000} className="min-w-0 flex-1 text-ellipsis outline-none placeholder:text-muted" {...input} />
+    </label>
+  )
+}
 
 export function FilterBar(): ReactNode {
   const t = useStrings()
@@ -24,32 +36,26 @@ export function FilterBar(): ReactNode {
 
   return (
     <div className="flex h-9 shrink-0 border-b">
-      <label className={`flex-3 ${FIELD}`}>
-        <Search size={14} className="text-muted" />
-        <input
-          type="search"
-          ref={input}
-          maxLength={1000}
-          aria-label={t.filter}
-          placeholder={t.filter}
-          value={text}
-          onChange={({ target }) => useNavigation.setState({ textFilter: target.value })}
-          className={INPUT}
-        />
-      </label>
-      <label className={`flex-2 border-l ${FIELD}`}>
-        <FileSearch size={14} className="text-muted" />
-        <input
-          type="text"
-          spellCheck={false}
-          maxLength={1000}
-          aria-label={t.pathFilter}
-          placeholder={t.path}
-          value={path}
-          onChange={({ target }) => useNavigation.setState({ pathFilter: target.value })}
-          className={INPUT}
-        />
-      </label>
+      <FilterField
+        icon={Search}
+        className="flex-3"
+        type="search"
+        ref={input}
+        aria-label={t.filter}
+        placeholder={t.filter}
+        value={text}
+        onChange={({ target }) => useNavigation.setState({ textFilter: target.value })}
+      />
+      <FilterField
+        icon={FileSearch}
+        className="flex-2 border-l"
+        type="text"
+        spellCheck={false}
+        aria-label={t.pathFilter}
+        placeholder={t.path}
+        value={path}
+        onChange={({ target }) => useNavigation.setState({ pathFilter: target.value })}
+      />
     </div>
   )
 }

@@ -10,14 +10,16 @@ const TONES = {
 interface BadgeProps {
   readonly tone?: keyof typeof TONES
   readonly help?: string
+  /** It is shortened where its neighbours would otherwise be cut off. */
+  readonly yields?: boolean
   readonly children: ReactNode
 }
 
-export function Badge({ tone = 'neutral', help, children }: BadgeProps): ReactNode {
+export function Badge({ tone = 'neutral', help, yields = false, children }: BadgeProps): ReactNode {
   return (
     <span
       title={help}
-      className={`shrink-0 rounded-full border px-1.5 text-[11px]/4 font-medium whitespace-nowrap ${TONES[tone]}`}
+      className={`${yields ? 'min-w-7 truncate' : 'shrink-0'} rounded-full border px-1.5 text-[11px]/4 font-medium whitespace-nowrap ${TONES[tone]}`}
     >
       {children}
     </span>

@@ -59,7 +59,9 @@ export function SessionList({ workspace, current }: SessionListProps): ReactNode
                 {title}
               </p>
               <p className="flex h-4.5 items-center justify-between gap-1 text-xs text-muted">
-                <span className="truncate">{summaryOf(session)}</span>
+                <span title={summaryOf(session)} className="truncate">
+                  {summaryOf(session)}
+                </span>
                 {session && session.id === current && items.length > 2 && (
                   <Badge tone="accent" help={t.currentHelp}>
                     {t.current}

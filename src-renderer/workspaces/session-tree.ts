@@ -1,6 +1,6 @@
 import type { Session } from '../../src-main/contract/history.ts'
 
-export interface SessionNode {
+interface SessionNode {
   readonly session: Session
   readonly depth: number
 }

@@ -54,13 +54,13 @@ export function Sidebar({ workspaces, workspace, currentSession }: SidebarProps)
       </VirtualList>
       <h2 className={`px-4 pt-5 pb-2 ${HEADING}`}>{t.sessions}</h2>
       <SessionList workspace={workspace.id} current={currentSession} />
-      <div className="flex items-center border-t p-2">
-        <div className="flex min-w-0 flex-1">
-          <DshStatus />
+      <div className="flex flex-wrap items-center border-t p-2">
+        <DshStatus />
+        <div className="ml-auto flex">
+          <ShortcutSheet />
+          <StorageButton />
+          <IconButton icon={Settings} label={t.settings} onClick={() => showPage('settings')} />
         </div>
-        <ShortcutSheet />
-        <StorageButton />
-        <IconButton icon={Settings} label={t.settings} onClick={() => showPage('settings')} />
       </div>
     </nav>
   )
@@ -77,9 +77,9 @@ function DshStatus(): ReactNode {
         ? [t.detached, 'bg-line-strong']
         : [t.unpaired, 'bg-warning']
   return (
-    <Button variant="quiet" className="min-w-0 shrink! text-xs" onClick={() => showPage('settings')}>
+    <Button variant="quiet" className="px-2! text-xs" onClick={() => showPage('settings')}>
       <span className={`size-2 shrink-0 rounded-full ${dot}`} />
-      <span className="truncate">{text}</span>
+      {text}
     </Button>
   )
 }

@@ -36,7 +36,7 @@ class Label extends GutterMarker {
 }
 
 /** A widget that is just an element. */
-export class Inset extends WidgetType {
+class Inset extends WidgetType {
   readonly toDOM: (view: EditorView) => HTMLElement
 
   constructor(create: (view: EditorView) => HTMLElement) {

@@ -29,7 +29,7 @@ const CURRENT_MATCH = Decoration.mark({ class: 'diff-match diff-match-current' }
 const CURRENT_ROW = Decoration.line({ class: 'diff-current' })
 const INVISIBLE: Readonly<Record<number, string>> = { 0x0d: 'CR', 0xfeff: 'BOM' }
 
-export interface EditorOptions {
+interface EditorOptions {
   readonly path: string
   /** One, or two to set side by side. */
   readonly panes: readonly Pane[]

@@ -13,7 +13,7 @@ const STEP_ROWS = 20
 const BAR_HEIGHT = 28
 
 /** Uncovers rows at the top and bottom of a fold. Folds have the same index and length in both panes. */
-export interface Reveal {
+interface Reveal {
   readonly fold: number
   readonly top: number
   readonly bottom: number

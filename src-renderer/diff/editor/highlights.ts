@@ -1,7 +1,7 @@
 import { StateEffect, StateField } from '@codemirror/state'
 import { Decoration, type DecorationSet, EditorView } from '@codemirror/view'
 
-export interface Highlights {
+interface Highlights {
   readonly set: (decorations: DecorationSet) => StateEffect<DecorationSet>
   readonly field: StateField<DecorationSet>
 }
