@@ -10,8 +10,6 @@ import type { Reader } from '../store/database.ts'
 import { type States, statesAt, statesBetween, unknownAt } from '../store/versions.ts'
 import { causeOf, isNever, isPartial, resolveState, sameContent } from './states.ts'
 
-export { isNever }
-
 /** A workspace at one scan, with the pre-images that fill in what the scan does not know. */
 export interface View {
   readonly seq: number

@@ -4,8 +4,9 @@ import { canonical, workspacePathOf } from '../../engine/disk/disk.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { insertPreImage, insertWatched, isWatched, ownPreImages } from '../../engine/store/pre-images.ts'
 import { getSnapshot } from '../../engine/store/snapshots.ts'
-import { isNever, lookUp } from '../../engine/workspace/compare.ts'
+import { lookUp } from '../../engine/workspace/compare.ts'
 import { isInternal } from '../../engine/workspace/exclusions.ts'
+import { isNever } from '../../engine/workspace/states.ts'
 import type { Tracker } from '../../engine/workspace/tracker.ts'
 
 /** Saves what a file tool is about to change, unless the turn's snapshot knows it, and keeps the path covered. */
