@@ -1,6 +1,7 @@
 // The whole plugin and the built app, on a fake of each family of DSH.
 import fs from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createSandbox } from '../src-main/testing/sandbox.ts'
 import { DshPage } from './client/dsh.ts'
@@ -204,6 +205,8 @@ describe('steps', () => {
     await host.turn(session, 'third', async () => {
       await expect(host.tool(session, 'bash', () => Promise.reject(new Error('its own')))).rejects.toThrow('its own')
       await expect.poll(async () => (await steps()).steps[0].span.to, SOON).not.toBe('now')
+      // A call right after that one would begin at its closing snapshot, and wait for nothing.
+      await sleep(150)
       process.kill(pid, 'SIGSTOP')
       try {
         waitFor(200)

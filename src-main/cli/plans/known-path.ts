@@ -3,7 +3,8 @@ import type { Plan } from '../../contract/plan.ts'
 import { Refused } from '../../contract/refusal.ts'
 import { listNames, locate, lstat } from '../../engine/disk/disk.ts'
 
-const withAncestors = (path: string): string[] => [path, ...ancestorsOf(path)]
+/** Outermost first, so that a folder is listed only once its own spelling is known to be right. */
+const withAncestors = (path: string): string[] => [path, ...ancestorsOf(path)].toReversed()
 const folded = (path: string): string => path.normalize().toLowerCase()
 
 /** macOS and Windows find a file under any letter case, but a plan knows it only as its folder lists it. */
