@@ -35,6 +35,8 @@ interface CleanupScope {
   readonly only?: ReadonlySet<string>
 }
 
+type Change = (transaction: Transaction) => Promise<void>
+
 /** Which packs are worth rewriting. */
 type Worth = (pack: PackUsage) => boolean
 const IF_WASTEFUL: Worth = ({ bytes, liveBytes }) => liveBytes < 0.92 * bytes
@@ -81,7 +83,7 @@ export class Cleanup {
   }
 
   /** Changes the index while nothing else runs, then rewrites every pack. Gives the packs that had to stay. */
-  purge(change: (transaction: Transaction) => Promise<void>): Promise<number[]> {
+  purge(change: Change, announceChange: () => void): Promise<number[]> {
     return this.serially(() =>
       this.#reclaim(
         async (transaction) => {
@@ -89,6 +91,7 @@ export class Cleanup {
           await sweep(transaction, this.#inUse().hashes)
         },
         () => true,
+        announceChange,
       ),
     )
   }
@@ -102,28 +105,40 @@ export class Cleanup {
     return this.serially(async () => {
       const before = await bytesOnDisk(this.#engine.store)
       let removals: Removal[] = []
-      await this.#reclaim(async (transaction) => void (removals = await this.#remove(transaction, scope)), worth)
-      const changed = scope.gone
-        ? await this.#engine.workspaces.list()
-        : removals.map(({ snapshot }) => ({ id: snapshot.workspace }))
-      for (const id of new Set(changed.map((workspace) => Number(workspace.id)))) announce(this.#engine, id)
+      await this.#reclaim(
+        async (transaction) => void (removals = await this.#remove(transaction, scope)),
+        worth,
+        async () => {
+          const changed = scope.gone
+            ? await this.#engine.workspaces.list()
+            : removals.map(({ snapshot }) => ({ id: snapshot.workspace }))
+          for (const id of new Set(changed.map((workspace) => Number(workspace.id)))) announce(this.#engine, id)
+        },
+      )
       const after = await bytesOnDisk(this.#engine.store)
       return { removedSnapshots: removals.length, freedBytes: Math.max(before - after, 0), bytesOnDisk: after }
     })
   }
 
-  async #reclaim(change: (transaction: Transaction) => Promise<void>, worth: Worth): Promise<number[]> {
+  async #reclaim(change: Change, worth: Worth, announceChange: () => Promise<void> | void): Promise<number[]> {
     const { db, store, workspaces } = this.#engine
-    const chosen = await workspaces.alone(async () => {
-      await db.write(change)
-      await store.content.reloadDamaged()
-      const packs = (await packUsage(store, db)).filter((pack) => !pack.isUsed || worth(pack))
-      if (packs.length > 0) await store.packs.seal()
-      return packs
-    })
-    const kept = await compact(store, chosen, this.#closing.signal)
-    if (worth !== IF_WASTEFUL || chosen.length > 0) await db.shrink()
-    return kept
+    let hasChanged = false
+    try {
+      const chosen = await workspaces.alone(async () => {
+        await db.write(change)
+        hasChanged = true
+        await store.content.reloadDamaged()
+        const packs = (await packUsage(store, db)).filter((pack) => !pack.isUsed || worth(pack))
+        if (packs.length > 0) await store.packs.seal()
+        return packs
+      })
+      const kept = await compact(store, chosen, this.#closing.signal)
+      if (worth !== IF_WASTEFUL || chosen.length > 0) await db.shrink()
+      return kept
+    } finally {
+      // The change stands even if its space cannot be given back, and no window may go on showing what it removed.
+      if (hasChanged) await announceChange()
+    }
   }
 
   async #remove(transaction: Transaction, { gone, only }: CleanupScope): Promise<Removal[]> {

@@ -5,6 +5,7 @@ import type { Parsed } from '../../contract/routes/index.ts'
 import type { Forgetting } from '../../contract/storage.ts'
 import { absoluteOf, workspacePathOf } from '../../engine/disk/disk.ts'
 import { announce, type Engine } from '../../engine/engine.ts'
+import type { Transaction } from '../../engine/store/database.ts'
 import {
   erasePath,
   forgottenPaths,
@@ -64,7 +65,7 @@ export async function forget(
 ): Promise<Forgetting> {
   const forgetting = await previewForgetting(engine, request)
   const names = await everyName(engine, request)
-  const keptPacks = await cleanup.purge(async (transaction) => {
+  const erase = async (transaction: Transaction): Promise<void> => {
     for (const name of names) {
       if (await transaction.get("SELECT 1 FROM restores WHERE workspace = ? AND phase <> 'done'", [name.workspace])) {
         throw new Refused('snapshot-in-use', 'A restore is unfinished, so finish it or roll it back first.')
@@ -73,9 +74,11 @@ export async function forget(
       await (await engine.workspaces.get(name.workspace)).unload()
     }
     dropPlans()
+  }
+  const keptPacks = await cleanup.purge(erase, () => {
+    engine.emit({ type: 'forgotten' })
+    for (const { workspace } of names) announce(engine, workspace)
   })
-  engine.emit({ type: 'forgotten' })
-  for (const { workspace } of names) announce(engine, workspace)
   if (keptPacks.length === 0) return forgetting
   const files = keptPacks.map((id) => engine.store.packs.fileOf(id)).join(', ')
   throw new Refused(

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { brotliDecompressSync } from 'node:zlib'
 import { afterEach, describe, expect, it, vi } from 'vitest'
+import { Database } from '../../engine/store/database.ts'
 import { type Project, projectWith, refusal } from '../testing/project.ts'
 
 afterEach(() => vi.useRealTimers())
@@ -294,6 +295,31 @@ describe('forgetting a path', () => {
     await expect(project.call('forget/apply', { workspace, path: 'typo' })).rejects.toMatchObject(
       refusal('unknown-path'),
     )
+  })
+})
+
+describe('when the space cannot be given back', () => {
+  afterEach(() => vi.restoreAllMocks())
+  const failToShrink = () => vi.spyOn(Database.prototype, 'shrink').mockRejectedValueOnce(new Error('still read'))
+  const typesOf = (events) => events.map(({ type }) => type)
+
+  it('windows are still told to drop what they show of a forgotten path', async () => {
+    const project = await projectWith('echo secret > .env')
+    await project.snap()
+    project.events.length = 0
+    failToShrink()
+    await expect(project.call('forget/apply', { workspace: project.root, path: '.env' })).rejects.toThrow('still read')
+    expect(typesOf(project.events)).toEqual(expect.arrayContaining(['forgotten', 'timeline']))
+  })
+
+  it('windows still hear of the snapshots that a clean-up removed', async () => {
+    const project = await projectWith('true', { maxSnapshotsPerSession: 2 })
+    await play(project, 'main', [1, 2, 3])
+    project.events.length = 0
+    failToShrink()
+    await expect(project.cleanUp()).rejects.toThrow('still read')
+    expect(await protectedTurns(project, 'main')).toEqual([2, 3])
+    expect(typesOf(project.events)).toContain('timeline')
   })
 })
 
