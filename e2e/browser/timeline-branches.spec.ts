@@ -52,6 +52,25 @@ test('branches are drawn and named, and the one the files follow is marked', asy
   await expectAccessible(page)
 })
 
+test('in all history, a turn that the current branch inherited is rewound in that branch', async ({
+  page,
+  app,
+  project,
+}) => {
+  await branch(app, project)
+  await page.goto(app.address)
+  async function sessionRewoundFrom(prompt: string) {
+    await timelineRow(page, prompt).click()
+    const planning = page.waitForRequest('**/v1/plans/rewind')
+    await page.getByRole('button', { name: 'Rewind…' }).click()
+    const { session } = (await planning).postDataJSON()
+    await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click()
+    return session
+  }
+  expect(await sessionRewoundFrom('Add a cart')).toBe('branch')
+  expect(await sessionRewoundFrom('Add discounts')).toBe(`Main session@${project.folder}`)
+})
+
 test('an address opens at a turn, an inherited one too, or says that it is unknown', async ({ page, app, project }) => {
   await branch(app, project)
   const link = (turn: string) => new URLSearchParams({ workspace: project.folder, session: 'branch', turn }).toString()

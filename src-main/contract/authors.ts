@@ -34,7 +34,9 @@ export function viewerOf(sessions: readonly Pick<Session, 'id' | 'parent'>[], se
   return viewer
 }
 
-const isOwnTurn = ({ session, turn, step = 0 }: TurnPlace & { readonly step?: number }, viewer: Viewer): boolean =>
+type Place = TurnPlace & { readonly step?: number }
+
+const isOwnTurn = ({ session, turn, step = 0 }: Place, viewer: Viewer): boolean =>
   viewer.some(
     (own) =>
       own.session === session &&
@@ -42,6 +44,10 @@ const isOwnTurn = ({ session, turn, step = 0 }: TurnPlace & { readonly step?: nu
       turn < own.to &&
       (turn < own.to - 1 || step < (own.cutAtStep ?? Infinity)),
   )
+
+/** The session that a turn or step counts under: the one that is looking if it inherited it, or else the one that ran it. */
+export const sessionHolding = (place: Place, viewer: Viewer): string =>
+  isOwnTurn(place, viewer) ? viewer[0]!.session : place.session
 
 export function labelOf(author: Author, viewer: Viewer): AuthorLabel {
   if (author.kind === 'restore') return 'turnback'

@@ -1,6 +1,7 @@
 import { CircleHelp, Flag, MessageSquare, ShieldOff, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
+import { useOnlooker } from '../authors/use-onlooker.ts'
 import { ChangesOrFiles } from '../files/changes-or-files.tsx'
 import { useFormat } from '../i18n/format.ts'
 import { useReasons } from '../i18n/reasons.ts'
@@ -30,7 +31,8 @@ export function RowPane({ workspace, row }: { readonly workspace: string; readon
   const timelineStrings = useTimelineStrings()
   const { title, caption, formerTitle } = describeRow(row, timelineStrings)
   const viewed = useNavigation((navigation) => navigation.session)
-  const request = requestFor(workspace, row, viewed)
+  const { viewer } = useOnlooker(workspace)
+  const request = requestFor(workspace, row, viewer)
   const { shortfalls } = useStepStrings()
   const turn = row.kind === 'turn' ? row.turn : undefined
   const { steps, coverage } = useSteps(turn) ?? {}

@@ -1,3 +1,4 @@
+import { sessionHolding, type Viewer } from '../../src-main/contract/authors.ts'
 import type { TimelineRow } from '../../src-main/contract/history.ts'
 import type { Plan } from '../../src-main/contract/plan.ts'
 import type { Input } from '../../src-main/contract/routes/index.ts'
@@ -13,13 +14,13 @@ export type PlanRequest =
   | { readonly kind: 'undo'; readonly workspace: string; readonly restore: string }
   | RevertRequest
 
-/** The way back from a row. An inherited turn is rewound in the session being viewed. */
+/** The way back from a row. An inherited turn is rewound in the branch, so that its undo leads back there. */
 export function requestFor(
   workspace: string,
   row: TimelineRow,
-  viewedSession: string | null,
+  viewer: Viewer,
 ): Exclude<PlanRequest, { kind: 'hunk' | 'recover' | 'revert' }> | null {
-  if (row.kind === 'turn') return { kind: 'rewind', session: viewedSession ?? row.turn.session, turn: row.turn.turn }
+  if (row.kind === 'turn') return { kind: 'rewind', session: sessionHolding(row.turn, viewer), turn: row.turn.turn }
   if (row.kind === 'restore' && !row.restore.undone) return { kind: 'undo', workspace, restore: row.restore.id }
   return row.point && { kind: 'restore', workspace, snapshot: row.point.id }
 }

@@ -1,4 +1,5 @@
 import { useMemo } from 'react'
+import { sessionHolding, type Viewer } from '../../src-main/contract/authors.ts'
 import { NOW, type TimelineRow, type Turn } from '../../src-main/contract/history.ts'
 import type { Step } from '../../src-main/contract/steps.ts'
 import type { RevertRequest } from '../revert/request.ts'
@@ -33,10 +34,9 @@ export function useEntries(rows: readonly TimelineRow[]): readonly Entry[] {
   }, [plain, open, found])
 }
 
-/** An inherited turn is rewound in the session being viewed. */
-export const rewindOfStep = ({ session, turn }: Turn, { number }: Step, viewed: string | null): PlanRequest => ({
+export const rewindOfStep = ({ session, turn }: Turn, { number }: Step, viewer: Viewer): PlanRequest => ({
   kind: 'rewind',
-  session: viewed ?? session,
+  session: sessionHolding({ session, turn, step: number }, viewer),
   turn,
   step: number,
 })

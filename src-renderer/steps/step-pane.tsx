@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { NOW, type Turn } from '../../src-main/contract/history.ts'
 import type { Step } from '../../src-main/contract/steps.ts'
 import { useStrings as useAuthorStrings } from '../authors/strings.ts'
+import { useOnlooker } from '../authors/use-onlooker.ts'
 import { SpanChanges } from '../changes/span-changes.tsx'
 import { useStrings as useChangeStrings } from '../changes/strings.ts'
 import { useFormat } from '../i18n/format.ts'
@@ -27,6 +28,7 @@ export function StepPane({ workspace, turn, step }: StepPaneProps): ReactNode {
   const { doubts } = useAuthorStrings()
   const format = useFormat()
   const viewed = useNavigation((navigation) => navigation.session)
+  const { viewer } = useOnlooker(workspace)
   const { number, tool, command, subagent, startedAt, span, doubt } = step
   const facts = [t.stepOf(turn.turn, number), subagent !== null && t.bySubagent(subagent), format.fullTime(startedAt)]
   return (
@@ -38,7 +40,7 @@ export function StepPane({ workspace, turn, step }: StepPaneProps): ReactNode {
         </div>
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <RevertButton request={revertOfStep(turn, step)} />
-          <Button variant="primary" icon={Undo2} onClick={() => openPlan(rewindOfStep(turn, step, viewed))}>
+          <Button variant="primary" icon={Undo2} onClick={() => openPlan(rewindOfStep(turn, step, viewer))}>
             {t.rewind}
           </Button>
         </div>

@@ -1,6 +1,7 @@
 import { GitCompareArrows, SearchX } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
 import { NOW, type Timeline, type TimelineRow } from '../../src-main/contract/history.ts'
+import { useOnlooker } from '../authors/use-onlooker.ts'
 import { openPlan } from '../rewind/flow.ts'
 import { requestFor } from '../rewind/request.ts'
 import { clearFilters, compareWith, useNavigation } from '../shell/navigation.ts'
@@ -49,6 +50,7 @@ function revert({ row, step }: Entry): void {
 export function RowList({ workspace, timeline, selected }: RowListProps): ReactNode {
   const t = useStrings()
   const viewed = useNavigation((navigation) => navigation.session)
+  const { viewer } = useOnlooker(workspace)
   const base = useNavigation((navigation) => navigation.base)
   const { rows, unknown, searching, error } = useFilteredRows(workspace, timeline)
   const { sessions, currentSession } = timeline
@@ -70,7 +72,7 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
 
   function preview({ row, step }: Entry): void {
     const request =
-      step && row.kind === 'turn' ? rewindOfStep(row.turn, step, viewed) : requestFor(workspace, row, viewed)
+      step && row.kind === 'turn' ? rewindOfStep(row.turn, step, viewer) : requestFor(workspace, row, viewer)
     if (request) openPlan(request)
   }
 
@@ -106,7 +108,11 @@ export function RowList({ workspace, timeline, selected }: RowListProps): ReactN
             Backspace: onRow((row) => askAbout(row, 'delete')),
           }}
           menu={({ row, step }) =>
-            step && row.kind === 'turn' ? <StepMenuItems turn={row.turn} step={step} /> : <RowMenuItems row={row} />
+            step && row.kind === 'turn' ? (
+              <StepMenuItems turn={row.turn} step={step} viewer={viewer} />
+            ) : (
+              <RowMenuItems row={row} />
+            )
           }
           className="flex-1"
           rowClassName="gap-2.5 px-3 shadow-[inset_0_-1px] shadow-line/60"

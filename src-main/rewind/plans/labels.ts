@@ -1,20 +1,23 @@
-import { isOthersWork, labelsOf } from '../../contract/authors.ts'
+import { isOthersWork, labelsOf, sessionHolding } from '../../contract/authors.ts'
 import type { Plan } from '../../contract/plan.ts'
+import type { TurnPlace } from '../../contract/steps.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import { findScan } from '../../engine/store/scans.ts'
 import type { StoredSnapshot } from '../../engine/store/snapshots.ts'
 import { authorsBetween } from '../../history/authors/path-authors.ts'
 import { currentSession, findSession, turnRunsOf, type StoredSession } from '../../history/records/sessions.ts'
 
-/** For a plan of no session: the one whose turn the snapshot belongs to, or else the one that the files last followed. */
+/** For a plan of no session: the one that the files last followed, unless the snapshot's turn is not one of its own. */
 async function viewerFor(reader: Reader, workspace: number, snapshot: string): Promise<StoredSession | undefined> {
-  const owner = await reader.get<{ session: string }>(
-    `SELECT session FROM turns WHERE workspace = ?1 AND snapshot_before = ?2
-     UNION ALL SELECT session FROM steps WHERE workspace = ?1 AND snapshot_before = ?2`,
+  const owner = await reader.get<TurnPlace & { step: number }>(
+    `SELECT session, turn, 0 AS step FROM turns WHERE workspace = ?1 AND snapshot_before = ?2
+     UNION ALL SELECT session, turn, number FROM steps WHERE workspace = ?1 AND snapshot_before = ?2`,
     [workspace, snapshot],
   )
-  const id = owner?.session ?? (await currentSession(reader, workspace))
-  return id === null ? undefined : findSession(reader, id)
+  const id = await currentSession(reader, workspace)
+  const current = id === null ? undefined : await findSession(reader, id)
+  if (!owner) return current
+  return findSession(reader, sessionHolding(owner, current ? await turnRunsOf(reader, current) : []))
 }
 
 /** Says of each item whose changes it takes back: those since `snapshot`, unless the item names its authors. */

@@ -180,6 +180,7 @@ describe("a plan's labels", () => {
     await project.endTurn('branch', 2)
     const rewind = () => project.call('plans/rewind', { session: 'branch', turn: 1 })
     expect((await rewind()).warnings).toEqual([])
+    expect(await project.plan(before)).toMatchObject({ viewer: { session: 'branch' }, warnings: [] })
 
     await runTurn(project, 'a', 2, 'echo x > left-behind')
     project.sh('echo hand >> inherited')
