@@ -72,11 +72,13 @@ test('a wrecked project and its conversation come back, from DSH and from the wi
     await expect(chat.row(2)).toBeHidden()
   })
 
-  await test.step('undo brings the files and the original session back', async () => {
+  await test.step('undo brings back the files, and the branch that they belong to', async () => {
     await window.getByRole('region', { name: 'Last write' }).getByRole('button', { name: 'Undo' }).click()
     await dialog.getByRole('button', { name: 'Undo' }).click()
     await expect(dialog).toBeHidden()
     expect(machine.tree()).toEqual(beforeWindowRewind)
+    await expect(chat.message(CAREFUL)).toBeVisible()
+    await chat.openSession('Shop work')
     await expect(chat.message(TIDY)).toBeVisible()
     await expect(chat.composer).toHaveValue('A draft of mine')
     await window.close()
