@@ -50,6 +50,7 @@ test.describe('after a turn that wrecked the project', () => {
     await expect(dialog).toBeHidden()
     for (const [path, content] of Object.entries(WRECK)) expect(await project.read(path)).toBe(content)
     await expect(page.getByRole('region', { name: 'Last write' })).toContainText('Undid a restore')
+    await expect(timelineRow(page, 'Restored files')).toContainText(/Undone\s*3 files/)
   })
 
   test('Undo names the edits made since, and can keep them', async ({ page, app, project }) => {

@@ -33,9 +33,12 @@ export function RowSummary({ workspace, row, sessionTitle, tip, isBase }: RowSum
   const reasons = useReasons()
   const { icon: Icon, title, caption, formerTitle } = describeRow(row, t)
   const gap = row.kind === 'turn' ? row.turn.gap : null
-  const details = [caption, gap ? reasons.gap[gap.reason] : (formerTitle ?? (tip ? undefined : sessionTitle))]
-    .filter(Boolean)
-    .join(' · ')
+  const remark = gap ? reasons.gap[gap.reason] : (formerTitle ?? (tip ? undefined : sessionTitle))
+  // Beside a badge there is no room to say what nearly every restore has.
+  const isCrowded = row.kind === 'restore' && row.restore.rescue !== null && (row.restore.undone || tip !== undefined)
+  const details = [!isCrowded && caption, remark].filter(Boolean).join(' · ')
+  // A branch's name gives way to the turn's number, and neither may push the totals out of the row.
+  const leastWidth = isCrowded ? '' : tip && row.kind === 'turn' && !remark ? 'min-w-fit' : 'min-w-10'
   return (
     <>
       {gap && <span className="absolute inset-y-0 left-0 w-0.75 bg-warning" />}
@@ -69,7 +72,7 @@ export function RowSummary({ workspace, row, sessionTitle, tip, isBase }: RowSum
           )}
           <RowState row={row} />
           {tip && <BranchName {...tip} />}
-          <span title={details} className={`min-w-10 flex-1 truncate ${gap ? 'text-warning' : ''}`}>
+          <span title={details} className={`${leastWidth} flex-1 truncate ${gap ? 'text-warning' : ''}`}>
             {details}
           </span>
           <RowTotals workspace={workspace} row={row} />
