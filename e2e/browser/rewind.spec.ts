@@ -239,3 +239,12 @@ test('the preview warns when git’s HEAD has moved', async ({ page, app, projec
   const dialog = await openRewind(page, app)
   await expect(dialog.getByRole('alert').filter({ hasText: 'from aaaaaaaa to bbbbbbbb' })).toBeVisible()
 })
+
+test('the work of others is listed first', async ({ page, app, project }) => {
+  const turn = await project.startTurn('Wreck it', { steps: true })
+  await turn.step('touch a b', { 'a.txt': '', 'b.txt': '' })
+  await turn.end()
+  await project.write({ 'mine.txt': 'by hand\n' })
+  const dialog = await openRewind(page, app)
+  await expect(dialog.getByRole('row')).toHaveText([/mine\.txt.*Outside DSH/, /a\.txt/, /b\.txt/])
+})

@@ -104,7 +104,7 @@ test('Revert takes back one turn, leaves a conflict out and can be undone', asyn
 
   await test.step("a rewind names its authors, and warns while it takes back others' work", async () => {
     await chat.preview(1)
-    await expect(file('list.txt')).toContainText('outside DSH')
+    await expect(dialog.getByRole('listitem').first()).toContainText(/list\.txt.*outside DSH/)
     await expect(file('a.txt')).toContainText('this session')
     await expect(dialog.getByRole('alert')).toContainText('may not be, this session’s')
     await dialog.getByRole('radio', { name: 'Only this session’s changes' }).check()

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react'
 import type { ReactElement, ReactNode } from 'react'
-import { isOthersWork } from '../../src-main/contract/authors.ts'
+import { isOthersWork, othersFirst } from '../../src-main/contract/authors.ts'
 import { isOutside } from '../../src-main/contract/paths.ts'
 import { countPlan, selectItems, targetOf } from '../../src-main/contract/plan.ts'
 import type { FailedPath, PlanItem, SkippedPath } from '../../src-main/contract/plan.ts'
@@ -112,6 +112,7 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
     const selection = selectionOf({ flipped, onlySession })
     return { counts: countPlan(plan, selection), chosen: new Set(selectItems(plan.items, selection)) }
   }, [plan, flipped, onlySession])
+  const rows = useMemo(() => othersFirst(plan.items), [plan])
 
   const render = (item: PlanItem): ReactElement => {
     const [now, target] = [item.now.kind, targetOf(item, { onlySession }).kind]
@@ -161,7 +162,7 @@ export function PlanView({ t, preview: { plan, flipped, onlySession, stage }, on
           <h3 className="tb-heading" aria-live="polite">
             {summary.filter(Boolean).join(' · ')}
           </h3>
-          <PathList t={t} label={t('plan.files')} rows={plan.items} render={render} />
+          <PathList t={t} label={t('plan.files')} rows={rows} render={render} />
         </section>
       ) : (
         <Text>{t('plan.nothing')}</Text>

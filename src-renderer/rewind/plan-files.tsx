@@ -1,5 +1,6 @@
 import { FileCheck, FileX } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
+import { othersFirst } from '../../src-main/contract/authors.ts'
 import { selectItems, targetOf, type Plan, type PlanItem } from '../../src-main/contract/plan.ts'
 import { useOnlooker } from '../authors/use-onlooker.ts'
 import { DiffView } from '../diff/diff-view.tsx'
@@ -25,7 +26,10 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
   const onlooker = useOnlooker(plan.workspace, plan.viewer?.session)
   const { onlySession } = ticks
   const items = useMemo(
-    () => listedItems(plan).map((item) => (onlySession ? { ...item, target: targetOf(item, { onlySession }) } : item)),
+    () =>
+      othersFirst(listedItems(plan)).map((item) =>
+        onlySession ? { ...item, target: targetOf(item, { onlySession }) } : item,
+      ),
     [plan, onlySession],
   )
   const conflicts = useMemo(() => new Map(plan.conflicts.map((each) => [each.path, each])), [plan])
