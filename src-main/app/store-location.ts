@@ -30,7 +30,7 @@ export interface PlacedStore {
 const locationFileIn = (dataFolder: string): string => join(dataFolder, 'store-location.json')
 const usualStore = (dataFolder: string): string => join(dataFolder, 'store')
 const holdsStore = (folder: string): boolean => fs.existsSync(join(folder, 'packs'))
-const causeOf = (error: unknown): string => errorCode(error) ?? (error as Error).message
+const codeOrMessage = (error: unknown): string => errorCode(error) ?? (error as Error).message
 
 /** Where the setting `chosen` puts the store, or null if that is `current`. */
 export function moveWanted(dataFolder: string, current: string, chosen: string | null): string | null {
@@ -60,7 +60,7 @@ export function assertCanMove(current: string, target: string): void {
   try {
     fs.accessSync(parent, fs.constants.W_OK | fs.constants.X_OK)
   } catch (error) {
-    throw cannotMove(target, `${parent} cannot be written to (${causeOf(error)})`)
+    throw cannotMove(target, `${parent} cannot be written to (${codeOrMessage(error)})`)
   }
   if (lstat(target)) throw cannotMove(target, 'something is there already')
 }
@@ -95,7 +95,7 @@ export async function placeStore(dataFolder: string, onError: (error: unknown) =
   try {
     await copyAndCommit(dataFolder, folder, target)
   } catch (error) {
-    const why = error instanceof Refused ? error : cannotMove(target, `copying it failed (${causeOf(error)})`)
+    const why = error instanceof Refused ? error : cannotMove(target, `copying it failed (${codeOrMessage(error)})`)
     // What is recorded decides, since the commit itself may be what failed, before or after it took effect.
     const kept = (await settle(dataFolder, onError)).folder ?? usualStore(dataFolder)
     return { folder: kept, failedMove: { target, why } }

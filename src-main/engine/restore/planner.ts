@@ -3,7 +3,7 @@ import { ancestorsOf, byPath, isOutside, isWithin, parentOf } from '../../contra
 import type { FailedPath, PlanItem, SkippedPath } from '../../contract/plan.ts'
 import type { Difference } from '../workspace/compare.ts'
 import { isIgnoreFile } from '../workspace/exclusions.ts'
-import { ABSENT, causeOf, isNever, isPartial, sameContent } from '../workspace/states.ts'
+import { ABSENT, isNever, isPartial, sameContent, whyUnknown } from '../workspace/states.ts'
 
 /** Which paths a restore is about. */
 export interface Scope {
@@ -58,16 +58,16 @@ function decide(path: string, { before: then, after: now }: Difference, input: P
     return then.size === undefined && then.reason !== 'special' ? undefined : skip('gone', then.reason)
   }
   if (sameContent(then, now)) {
-    if (isPartial(then)) return skip('unknown-then', causeOf(then))
-    return input.crowded.has(path) ? skip('uncovered-now', causeOf(now)) : undefined
+    if (isPartial(then)) return skip('unknown-then', whyUnknown(then))
+    return input.crowded.has(path) ? skip('uncovered-now', whyUnknown(now)) : undefined
   }
   const never = [then, now]
     .map((state) => state.kind !== 'absent' && input.neverReason(path, state.kind === 'folder'))
     .find(Boolean)
-  if (never || isNever(now)) return skip('uncovered-now', never || causeOf(now))
+  if (never || isNever(now)) return skip('uncovered-now', never || whyUnknown(now))
   if (isIgnoreFile(path) && now.kind !== 'absent' && now.kind !== 'folder') return skip('ignore-file')
   // An empty shell of a dependency folder would only look like a restore.
-  if (isPartial(then) && now.kind !== 'folder' && !input.written.has(path)) return skip('gone', causeOf(then))
+  if (isPartial(then) && now.kind !== 'folder' && !input.written.has(path)) return skip('gone', whyUnknown(then))
 
   if (now.kind === 'unknown') {
     const isTarget = then.kind !== 'absent' || input.written.has(path)

@@ -118,7 +118,7 @@ export class Content {
     await this.#db.writeUnsynced((transaction) =>
       transaction.run('INSERT OR IGNORE INTO damaged SELECT unhex(value) FROM json_each(?)', [JSON.stringify(hashes)]),
     )
-    return new Refused('content-damaged', 'The stored copy is damaged; `turnback verify` lists what that affects.')
+    return new Refused('content-damaged', 'The stored copy is damaged; "turnback verify" lists what that affects.')
   }
 }
 

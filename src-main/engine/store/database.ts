@@ -128,7 +128,7 @@ export class Database implements Reader {
       if ((await this.#writer.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)'))?.busy) {
         throw new Refused(
           'store-unwritable',
-          'The index is still being read, so what was removed is not yet erased from it; run `turnback gc` later.',
+          'The index is still being read, so what was removed is not yet erased from it; run "turnback gc" later.',
         )
       }
     })

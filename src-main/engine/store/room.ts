@@ -14,7 +14,7 @@ const VAGUE = ['SQLITE_IOERR', 'SQLITE_CANTOPEN']
 const DENIED = ['SQLITE_READONLY', 'SQLITE_CANTOPEN', 'EACCES', 'EPERM', 'EROFS']
 
 const diskFull = (folder: string): Refused =>
-  new Refused('disk-full', `The disk that holds ${folder} is full, so free some space, then run \`turnback gc\`.`)
+  new Refused('disk-full', `The disk that holds ${folder} is full, so free some space, then run "turnback gc".`)
 
 function hasLessThan(folder: string, bytes: number): boolean {
   const { bavail, blocks, bsize } = fs.statfsSync(folder)

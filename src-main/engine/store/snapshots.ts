@@ -101,7 +101,7 @@ export async function getSnapshot(reader: Reader, workspace: number, id: string)
   if (snapshot) return snapshot
   throw new Refused(
     'unknown-snapshot',
-    `This folder has no snapshot ${JSON.stringify(id)}; \`turnback log\` lists those it has.`,
+    `This folder has no snapshot ${JSON.stringify(id)}; "turnback log" lists those it has.`,
   )
 }
 

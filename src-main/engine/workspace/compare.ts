@@ -8,7 +8,7 @@ import {
 import { ancestorsOf, byPath, isOutside, nameOf, parentOf } from '../../contract/paths.ts'
 import type { Reader } from '../store/database.ts'
 import { type States, statesAt, statesBetween, unknownAt } from '../store/versions.ts'
-import { causeOf, isNever, isPartial, resolveState, sameContent } from './states.ts'
+import { isNever, isPartial, resolveState, sameContent, whyUnknown } from './states.ts'
 
 /** A workspace at one scan, with the pre-images that fill in what the scan does not know. */
 export interface View {
@@ -139,7 +139,7 @@ export async function unprotectedAt(reader: Reader, workspace: number, seq: numb
   const states = await unknownAt(reader, workspace, seq)
   return [...states]
     .flatMap(([path, state]) => {
-      const reason = causeOf(state)
+      const reason = whyUnknown(state)
       const isRepeat = reason === 'not-scanned' && states.has(parentOf(path))
       return reason && !isNever(state) && !isRepeat ? [{ path, reason }] : []
     })

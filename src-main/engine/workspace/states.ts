@@ -10,7 +10,7 @@ export const isNever = (state: PathState): boolean =>
 export const isPartial = (state: PathState): boolean => state.kind === 'folder' && state.partial !== undefined
 
 /** Why a path, or a part of a folder, is unknown. */
-export function causeOf(state: PathState): UnknownReason | undefined {
+export function whyUnknown(state: PathState): UnknownReason | undefined {
   return state.kind === 'unknown' ? state.reason : state.kind === 'folder' ? state.partial : undefined
 }
 

@@ -60,7 +60,7 @@ export class Workspaces {
   async get(reference: string | number): Promise<Tracker> {
     const tracker = await this.find(String(reference))
     if (tracker) return tracker
-    throw new Refused('unknown-workspace', `${reference} has no snapshots yet; \`turnback snap\` takes the first.`)
+    throw new Refused('unknown-workspace', `${reference} has no snapshots yet; "turnback snap" takes the first.`)
   }
 
   /** The most recently used first. */

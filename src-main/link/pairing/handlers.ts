@@ -27,7 +27,7 @@ export function pairingHandlers(
   defaultDshHome: string,
 ): Handlers<PairingRouteName> {
   // Two runs of pnpm in one profile would undo each other.
-  const inTurn = pLimit(1)
+  const serially = pLimit(1)
   const locate = (input: Parsed<'pairings/pair'>): DshLocation => ({
     dshHome: resolve(input.dshHome ?? defaultDshHome),
     searchPath: input.searchPath ?? process.env.PATH ?? '',
@@ -35,7 +35,7 @@ export function pairingHandlers(
 
   return {
     'pairings/pair': (input) =>
-      inTurn(async () => {
+      serially(async () => {
         const { installPlugin } = await loadProfiles(pluginFolder)
         const location = locate(input)
         const pairing = pairings.pair(location.dshHome)
@@ -44,7 +44,7 @@ export function pairingHandlers(
       }),
 
     'pairings/unpair': (input) =>
-      inTurn(async () => {
+      serially(async () => {
         const { uninstallPlugin } = await loadProfiles(pluginFolder)
         const location = locate(input)
         const revoked = pairings.find(location.dshHome) ?? null
