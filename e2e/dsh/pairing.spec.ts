@@ -53,7 +53,7 @@ test.describe('in Chinese', () => {
     await chat.turn('新建文件', bash('touch 新.txt'))
     await chat.preview(1)
     await expect(chat.dialog).toContainText('回退到第 1 轮之前')
-    await expect(chat.dialog.getByRole('checkbox', { name: '新.txt 删除' })).toBeChecked()
+    await expect(chat.dialog.getByRole('checkbox', { name: '新.txt 本会话 删除' })).toBeChecked()
     await chat.dialog.getByRole('button', { name: '取消' }).click()
     await chat.openSettings()
     await expect(page.locator('.tb-settings')).toContainText('已连接')
