@@ -49,7 +49,7 @@ test.describe('after a turn that wrecked the project', () => {
     await dialog.getByRole('button', { name: 'Undo' }).click()
     await expect(dialog).toBeHidden()
     for (const [path, content] of Object.entries(WRECK)) expect(await project.read(path)).toBe(content)
-    await expect(page.getByRole('region', { name: 'Last write' })).toContainText('Undid a restore')
+    await expect(page.getByRole('region', { name: 'Last write' })).toContainText('Undid a write')
     await expect(timelineRow(page, 'Restored files')).toContainText(/Undone\s*3 files/)
   })
 

@@ -25,7 +25,7 @@ test('the dialog chooses what goes back, and the bar undoes it', async ({ app, c
     await expect(dialog).toContainText('2 to restore · 1 to delete')
     await choose('Only this session’s changes')
     await expect(dialog).toContainText('1 to restore · 1 to delete')
-    await choose('Files')
+    await choose('Files only')
     await button(dialog, 'Restore files only').click()
     await expect(dialog).toContainText('1 restored · 1 deleted')
     expect(plans).toHaveLength(1)
@@ -49,7 +49,7 @@ test('the dialog chooses what goes back, and the bar undoes it', async ({ app, c
 
   await test.step('only the conversation', async () => {
     await chat.preview(2)
-    await choose('Conversation')
+    await choose('Conversation only')
     await button(dialog, 'Rewind conversation only').click()
     await expect(chat.composer).toHaveValue('Second')
     expect(machine.tree()).toEqual(latest)

@@ -120,9 +120,9 @@ export const en = {
   'edit.send': 'Rewind and send',
   'edit.unsent': 'Your prompt was not sent. It is kept here, and in the composer if that was empty.',
   'choose.scope': 'What goes back',
-  'choose.both': 'Both',
-  'choose.files': 'Files',
-  'choose.conversation': 'Conversation',
+  'choose.both': 'Files and conversation',
+  'choose.files': 'Files only',
+  'choose.conversation': 'Conversation only',
   'choose.all': 'All changes',
   'choose.session': 'Only this session’s changes',
   'stop.about':

@@ -45,7 +45,7 @@ export const useStrings = defineStrings(
     between: 'Changes between turns',
     betweenKind: 'No protected turn was running',
     restored: 'Restored files',
-    undid: 'Undid a restore',
+    undid: 'Undid a write',
     rewoundTo: (turn: number, step?: number): string =>
       `Rewound to before ${step ? `step ${step} of ` : ''}turn ${turn}`,
     cutAt: (step: number): string => `Cut before step ${step}`,
@@ -130,7 +130,7 @@ export const useStrings = defineStrings(
     between: '轮次之间的改动',
     betweenKind: '当时没有受保护的轮次在运行',
     restored: '已恢复文件',
-    undid: '已撤销恢复',
+    undid: '已撤销一次写入',
     rewoundTo: (turn, step) => `已回退到第 ${turn} 轮${step ? `的第 ${step} 步` : ''}之前`,
     cutAt: (step) => `第 ${step} 步之前`,
     cutAtHelp: (step) => `此分支回退到了第 ${step} 步之前，因此只包含该轮中更早的步骤。`,

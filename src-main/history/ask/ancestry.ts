@@ -99,7 +99,7 @@ async function originalOf(
 }
 
 /** Newest first, from the last of `points`, which are in the order of their scans. */
-export async function lineageOf(
+export async function ancestryOf(
   engine: Engine,
   workspace: number,
   points: readonly Point[],

@@ -10,7 +10,7 @@ import { MAX_LINES, MAX_TEXT_BYTES } from '../../engine/diff/limits.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { lookUp, type View } from '../../engine/workspace/compare.ts'
 import { snapshotsByScan } from '../scan-order.ts'
-import { type Ancestor, lineageOf, type Point } from './lineage.ts'
+import { type Ancestor, ancestryOf, type Point } from './ancestry.ts'
 
 /** A line of the blamed file, and which line it is in the version at hand. */
 interface Trace {
@@ -28,10 +28,10 @@ function refusalFor(path: string, state: PathState | undefined): Refused {
   return new Refused('unknown-path', `${path} ${reason}.`, [path])
 }
 
-/** Follows lines back through `lineage`, and gives for each the index of the oldest version that they reach. */
+/** Follows lines back through `ancestry`, and gives for each the index of the oldest version that they reach. */
 async function trace(
   { differ }: Engine,
-  lineage: readonly Ancestor[],
+  ancestry: readonly Ancestor[],
   count: number,
   encoding: Encoding | undefined,
 ): Promise<{ oldest: Int32Array; coarse: boolean }> {
@@ -49,12 +49,12 @@ async function trace(
   let traces = Array.from({ length: count }, (_, line): Trace => ({ line, at: line }))
   /** Lines that a restore brought back wait for an older version that has them: the very same one, if there is one. */
   const waiting = new Set<{ traces: Trace[]; readonly file: FileState; readonly twin: number }>()
-  for (const [index, { file, author, original, isNew }] of lineage.entries()) {
+  for (const [index, { file, author, original, isNew }] of ancestry.entries()) {
     for (const { line } of traces) oldest[line] = index
-    const earlier = lineage[index + 1]?.file
+    const earlier = ancestry[index + 1]?.file
     if (!earlier || (traces.length === 0 && waiting.size === 0)) break
     const isRestored = author?.kind === 'restore'
-    const twin = original ? lineage.findIndex(({ point }) => point === original) : -1
+    const twin = original ? ancestry.findIndex(({ point }) => point === original) : -1
     const [kept, fresh] = isNew || twin >= 0 ? [[], traces] : await split(traces, file, earlier)
     if (isRestored && fresh.length > 0) waiting.add({ traces: fresh, file, twin })
     traces = kept
@@ -110,15 +110,15 @@ export async function blame(
     snapshot === NOW
       ? [...snapshots.filter(({ seq }) => seq <= view.seq), { id: null, seq: view.seq, time: null }]
       : snapshots.slice(0, snapshots.findIndex(({ id }) => id === snapshot) + 1)
-  const lineage = await lineageOf(engine, workspace, points, path)
+  const ancestry = await ancestryOf(engine, workspace, points, path)
   // A step's snapshot may borrow a pre-image that no earlier one holds.
-  if (lineage[0]?.file.hash !== file.hash)
-    lineage.unshift({ path, file, point: points.at(-1)!, author: null, isNew: false })
-  const { oldest, coarse } = await trace(engine, lineage, text.lines.length, encoding)
+  if (ancestry[0]?.file.hash !== file.hash)
+    ancestry.unshift({ path, file, point: points.at(-1)!, author: null, isNew: false })
+  const { oldest, coarse } = await trace(engine, ancestry, text.lines.length, encoding)
 
   const used = new Map([...new Set(oldest)].sort((a, b) => a - b).map((version, index) => [version, index]))
   const seqs = new Map(snapshots.map(({ id, seq }) => [id, seq]))
-  const origins = [...used.keys()].map((version) => originOf(lineage[version]!, seqs, rows))
+  const origins = [...used.keys()].map((version) => originOf(ancestry[version]!, seqs, rows))
   const lines = text.lines.map((line, at) => {
     const origin = used.get(oldest[at]!)!
     return { snapshot: origins[origin]!.snapshot, text: line, origin }
