@@ -175,8 +175,9 @@ test('two DSH processes share a folder, and a repeated confirmation rewinds once
   const theirs = await startSession(other, machine, 'Theirs')
   await thinking.reached
   await chat.preview(1)
-  await chat.confirm()
-  await expect(chat.dialog.getByRole('alert')).toContainText('An agent is still working')
+  await expect(chat.dialog.getByRole('alert')).toContainText(['An agent is still working', 'This takes back changes'])
+  await expect(chat.dialog.getByRole('button', { name: 'Stop everything and rewind' })).toBeEnabled()
+  await chat.dialog.getByRole('button', { name: 'Cancel' }).click()
   const beforeRewind = { 'a.txt': 'two\n', 'b.txt': 'theirs\n', 'new.txt': '' }
   expect(machine.tree()).toEqual(beforeRewind)
   thinking.release()
@@ -184,6 +185,7 @@ test('two DSH processes share a folder, and a repeated confirmation rewinds once
   await expect.poll(app.turns).toMatchObject([{ gap: null }, { session: theirs, state: 'completed', gap: null }])
 
   // The first answer is lost on its way to the page, so the user confirms again.
+  await chat.preview(1)
   let confirmation
   await page.route(
     '**/turnback/apply',
@@ -195,7 +197,7 @@ test('two DSH processes share a folder, and a repeated confirmation rewinds once
     { times: 1 },
   )
   await chat.confirm()
-  await expect(chat.dialog.getByRole('alert')).toContainText('lost its connection')
+  await expect(chat.dialog.getByRole('alert')).toContainText(['lost its connection'])
   expect(machine.tree()).toEqual({ 'a.txt': 'one\n', 'b.txt': 'keep\n' })
   machine.write({ 'a.txt': 'typed since\n' })
   await chat.confirm()
