@@ -51,7 +51,12 @@ test('typed in the page, a rewind opens its branch and /redo returns', async ({ 
   await expect(await openCard('/rewind status', '2 of 2 turns protected.')).toContainText('Store: ')
   const preview = await openCard('/rewind 2', 'Rewinding turn 2 changes 2 paths.')
   const text = await preview.textContent()
-  expect(text.split('\n').slice(2)).toEqual([`1. delete ${ODD_NAME.replace('\n', '\\u{a}')}`, '2. restore a.txt'])
+  expect(text.split('\n').slice(1)).toEqual([
+    expect.stringContaining('Keep a path with --skip.'),
+    expect.stringContaining('/rewind 2 --confirm '),
+    `1. delete ${ODD_NAME.replace('\n', '\\u{a}')} (may not be this session's)`,
+    '2. restore a.txt',
+  ])
   await expect(preview.locator('*')).toHaveCount(0)
   await page.screenshot({ path: info.outputPath('cards.png') })
   expect(machine.tree()).toEqual(changed)

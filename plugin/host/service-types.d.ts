@@ -45,6 +45,8 @@ export interface Preview extends Confirmation {
   /** Whether an agent is at work in the folder, so that writing files needs `stopAgents`. */
   readonly working: boolean
   readonly changes: readonly { readonly path: string; readonly action: 'restore' | 'delete' }[]
+  /** The paths among `changes` that take back work that is not, or may not be, this session's. */
+  readonly othersWork: readonly string[]
   /** Left alone by the rules. */
   readonly skipped: readonly PathNote[]
   /** Impossible to write. */

@@ -38,3 +38,9 @@ test('a long list is cut, and says how much is missing', () => {
   const lines = word({ card: 'preview', turn: 1, value: { ...plan, warnings: [], changes } })
   expect(lines.slice(-2)).toEqual(['200. delete f199', '… and 5 more'])
 })
+
+test("a preview lists others' work first, under its own number, however long the list", () => {
+  const changes = Array.from({ length: 205 }, (_, index) => ({ path: `f${index}`, action: 'delete' }))
+  const lines = word({ card: 'preview', turn: 1, value: { ...plan, warnings: [], changes, othersWork: ['f204'] } })
+  expect(lines.slice(2, 4)).toEqual(["205. delete f204 (may not be this session's)", '1. delete f0'])
+})

@@ -34,7 +34,7 @@ const WARNINGS: Readonly<Record<PlanWarning['kind'], string>> = {
 const wordFor = (words: Readonly<Record<string, string>>, code: string): string =>
   (Object.hasOwn(words, code) && words[code]) || code
 
-function listed<Item>(items: readonly Item[], describe: (item: Item, index: number) => string): string[] {
+function listed<Item>(items: readonly Item[], describe: (item: Item) => string): string[] {
   const lines = items.slice(0, MAX_LISTED).map(describe)
   return items.length > MAX_LISTED ? [...lines, `… and ${items.length - MAX_LISTED} more`] : lines
 }
@@ -60,6 +60,18 @@ const describePoints = (points: Value<'points'>): string[] => [
   ),
 ]
 
+/** Others' work comes first, where a long list is not cut. Each line keeps the number that `--skip` takes. */
+function describeChanges({ changes, othersWork }: Value<'preview'>): string[] {
+  const others = new Set(othersWork)
+  const rows = changes
+    .map((change, index) => ({ ...change, number: index + 1, isOthers: others.has(change.path) }))
+    .toSorted((a, b) => Number(b.isOthers) - Number(a.isOthers))
+  return listed(rows, ({ path, action, number, isOthers }) => {
+    const whose = isOthers ? " (may not be this session's)" : ''
+    return `${number}. ${action} ${path}${whose}${isOutside(path) ? ` (only with --outside ${number})` : ''}`
+  })
+}
+
 const describePreview = (turn: number, preview: Value<'preview'>): string[] => [
   preview.canRestore
     ? `Rewinding turn ${turn} changes ${counted(preview.changes.length, 'path')}.`
@@ -68,11 +80,7 @@ const describePreview = (turn: number, preview: Value<'preview'>): string[] => [
   ...preview.warnings.map((kind) => `Warning: ${wordFor(WARNINGS, kind)}`),
   `Confirm within 5 minutes: /rewind ${turn} --confirm ${preview.token}`,
   preview.working ? 'Add --stop to stop the agents at work.' : '',
-  ...listed(
-    preview.changes,
-    ({ path, action }, index) =>
-      `${index + 1}. ${action} ${path}${isOutside(path) ? ` (only with --outside ${index + 1})` : ''}`,
-  ),
+  ...describeChanges(preview),
   ...listed(preview.failed, ({ path, message }) => `Cannot restore ${path}: ${message}`),
   ...leftAlone(preview.skipped),
 ]

@@ -1,4 +1,5 @@
 // `ctx.turnback`. Its callers may be plain JavaScript, so every argument is checked, here or by the app's routes.
+import { isOthersWork } from '../../../src-main/contract/authors.ts'
 import type { SessionPoints } from '../../../src-main/contract/dsh.ts'
 import type { Plan } from '../../../src-main/contract/plan.ts'
 import type { Input, Output, RouteName } from '../../../src-main/contract/routes/index.ts'
@@ -81,6 +82,7 @@ export function createService(parts: CallParts): Turnback {
           path,
           action: target.kind === 'absent' ? 'delete' : 'restore',
         })),
+        othersWork: plan.items.filter(isOthersWork).map(({ path }) => path),
         skipped: plan.skipped,
         failed: plan.refused,
         warnings: plan.warnings.map(({ kind }) => kind),

@@ -21,6 +21,7 @@ const card = z.discriminatedUnion('card', [
       canBranch: z.boolean(),
       working: z.boolean(),
       changes: z.array(z.object({ path: z.string(), action: z.enum(['restore', 'delete']) })),
+      othersWork: names.default([]),
       skipped: notes,
       failed: failures,
       warnings: names,
