@@ -19,7 +19,7 @@ const test = base.extend<{ place: Place }>({
   },
 })
 
-const sh = ({ root }: Place, script: string) => execFileSync('bash', ['-euc', script], { cwd: root })
+const sh = ({ root }: Place, script: string) => execFileSync('bash', ['--norc', '-euc', script], { cwd: root })
 const noise = (seed: string, outputLength: number) => createHash('shake128', { outputLength }).update(seed).digest()
 
 test('a rewind survives a crash at every call', async ({ place }) => {

@@ -43,7 +43,8 @@ function createScratch(installed: string) {
   const options = { cwd: workspace, env, ...user }
   const [node, cli] = [join(installed, 'node'), join(installed, 'out/main/cli.js')]
   const undo: (() => unknown)[] = [() => asRoot('rm', '-rf', '--one-file-system', root)]
-  const sh = (script: string) => execFileSync('bash', ['-euc', script], { ...options, stdio: 'pipe' }).toString()
+  const sh = (script: string) =>
+    execFileSync('bash', ['--norc', '-euc', script], { ...options, stdio: 'pipe' }).toString()
 
   /** Starts a program that runs until the test ends, and waits for its first output. */
   async function start(program: string, args: string[]) {

@@ -64,8 +64,9 @@ export async function createProject(settings: Partial<Settings> = {}, dsh = noDs
     call,
     session,
     stop,
+    // Outside a shell, bash takes Node's pipe for a remote login and would read the start-up files.
     sh: (script: string) =>
-      execFileSync('bash', ['-euc', script], {
+      execFileSync('bash', ['--norc', '-euc', script], {
         cwd: root,
         env: { ...process.env, ...GIT_ENV },
         stdio: 'pipe',
