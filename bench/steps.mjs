@@ -7,7 +7,7 @@ import { median, ms, printHeader, printRow } from './measure.mjs'
 import { copyTree, listFiles, provideTree } from './trees.mjs'
 
 const CALLS = 20
-const ROUNDS = 11
+const ROUNDS = 31
 const WARM_UP_ROUNDS = 2
 
 const testSupport = async (name) =>

@@ -50,18 +50,19 @@ export function createApi({ credentials, events, dsh, handle, closing }: ApiPart
 
   for (const name of Object.keys(routes) as RouteName[]) {
     const maxMib = BULKY.has(name) ? 32 : 1
+    const limitBody = bodyLimit({
+      maxSize: maxMib * MIB,
+      onError() {
+        throw new Refused('too-large', `The request's body is over ${maxMib} MiB.`)
+      },
+    })
     api.post(
       `/${name}`,
       (context, next) => {
         admit(context, credentials, name)
-        return next()
+        // Node holds a body to its declared length. The limiter builds a web stream, which doubles a small request's cost.
+        return Number(context.req.header('content-length')) <= maxMib * MIB ? next() : limitBody(context, next)
       },
-      bodyLimit({
-        maxSize: maxMib * MIB,
-        onError() {
-          throw new Refused('too-large', `The request's body is over ${maxMib} MiB.`)
-        },
-      }),
       async (context) => context.json({ ok: true, value: await handle(name, await readBody(context)) }),
     )
   }

@@ -1,5 +1,5 @@
 // Requests to the app. They go to the loopback address alone, and never through a proxy that DSH may be using.
-import { request } from 'node:http'
+import { Agent, request } from 'node:http'
 import type { IncomingMessage } from 'node:http'
 import { text } from 'node:stream/consumers'
 import type { Reply } from '../../../src-main/contract/refusal.ts'
@@ -11,11 +11,18 @@ export interface Address {
   readonly token: string
 }
 
+/**
+ * Steps come in quick pairs, and a new connection for each costs DSH more than the request does. Only they share one:
+ * the app may have just closed it, and they are safe to send again.
+ */
+const forSteps = new Agent({ keepAlive: true, timeout: 1000 })
+
 function send({ port, token }: Address, path: string, body: unknown, signal: AbortSignal): Promise<IncomingMessage> {
   const method = body === undefined ? 'GET' : 'POST'
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
+  const agent = path.startsWith('steps/') && forSteps
   return new Promise((resolve, reject) => {
-    request({ host: '127.0.0.1', port, path: `/v1/${path}`, method, headers, agent: false, signal }, resolve)
+    request({ host: '127.0.0.1', port, path: `/v1/${path}`, method, headers, agent, signal }, resolve)
       .on('error', reject)
       .end(JSON.stringify(body))
   })
