@@ -196,6 +196,25 @@ describe('steps', () => {
     }
   })
 
+  it('keep their order and their own changes, whether quick, long or side by side', async () => {
+    const { box, host, session, call, steps } = await withSteps(FAMILIES['0.1.1'])
+    const touch = (name, first = async () => {}) =>
+      host.tool(session, name, () => first().then(() => box.write({ [name]: '' })))
+    const isListed = (name) => () => expect.poll(async () => (await steps()).steps.at(-1).tool, SOON).toBe(name)
+    await host.turn(session, 'third', async () => {
+      for (const name of ['a', 'b', 'c']) await touch(name)
+      await touch('long', isListed('long'))
+      await Promise.all([touch('left', isListed('right')), touch('right')])
+    })
+    await expect.poll(async () => (await steps()).steps.map(({ span }) => span.to), SOON).not.toContain('now')
+    const { steps: found, coverage } = await steps()
+    expect([coverage, ...found.map(({ tool }) => tool)]).toEqual(['all', 'a', 'b', 'c', 'long', 'left', 'right'])
+    for (const { tool, span } of found.slice(0, 4)) {
+      const { changes } = (await call('changes', { workspace: box.workspace, ...span })).value
+      expect(changes.map(({ path }) => path)).toEqual([tool])
+    }
+  })
+
   it('wait for a hung app once, let Stop through, and are then known to be missed', async () => {
     const { box, host, session, steps, tool, read } = await withSteps(FAMILIES['0.1.1'])
     const { pid } = JSON.parse(fs.readFileSync(join(box.dataFolder, 'link.json'), 'utf8'))

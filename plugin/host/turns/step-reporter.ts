@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import type { Input } from '../../../src-main/contract/routes/index.ts'
 import type { AppLink } from '../app/link.ts'
 import type { ToolUse } from '../dsh/hooks.ts'
 import type { Work } from '../dsh/work.ts'
@@ -10,6 +11,8 @@ import type { GuardedTurn } from './guarded-turn.ts'
 
 /** A call that comes this soon after another begins where that one ended, with no second look at the files. */
 const FOLLOWS_WITHIN_MS = 100
+/** Such a call's start is held back this long. If it is over by then, one report does for both. */
+const HOLD_MS = 50
 
 interface StepParts {
   readonly link: AppLink
@@ -26,6 +29,8 @@ interface Call {
   /** A call with no step ran beside it. */
   isMixed?: boolean
   doubt?: 'approval' | 'background'
+  /** Set if its end is to report its start too. */
+  start?: Input<'steps/end'>['start']
   /** Set at its end. */
   deadline?: number
 }
@@ -39,6 +44,8 @@ export class StepReporter {
   readonly #unsent = new Set<Call>()
 
   #lastEnd: { readonly call: Call; readonly at: number } | undefined
+  /** Lets the start that is held back go. Any other report does so, since steps are numbered as they arrive. */
+  #release: ((ended?: Call) => void) | undefined
 
   constructor(parts: StepParts) {
     this.#parts = parts
@@ -62,11 +69,15 @@ export class StepReporter {
       void this.#enqueue(owner, async () => {
         if (owner.steps !== 'on') return
         call.isKnown = true
-        if (follows) mayRun()
+        if (follows) {
+          mayRun()
+          if ((await held) === call) return void (call.start = { ...toolUse.summary, modelStep, follows })
+        }
         const { isSlow } = await link.insist('steps/start', { ...inputOf(call), modelStep, deadline, follows }, signal)
         if (isSlow) owner.steps = 'off'
       }).then(mayRun)
     })
+    const held = follows && writes ? this.#hold() : undefined
     if (!writes) return () => this.#end(call)
     if (owner.steps !== 'missed') await settledOrAborted(settledOrAborted(starting, signal), toolUse.stop)
     for (const other of this.#running)
@@ -94,7 +105,15 @@ export class StepReporter {
     if (this.#parts.link.state === 'connected') for (const call of this.#unsent) this.#report(call)
   }
 
+  #hold(): Promise<Call | undefined> {
+    return new Promise((resolve) => {
+      this.#release = resolve
+      setTimeout(resolve, HOLD_MS)
+    })
+  }
+
   #end(call: Call): void {
+    this.#release?.(call)
     const wasAlone = this.#running.delete(call) && this.#running.size === 0
     this.#lastEnd = wasAlone && call.isKnown ? { call, at: Date.now() } : undefined
     call.deadline = this.#parts.link.timeLimit().deadline
@@ -108,7 +127,7 @@ export class StepReporter {
     this.#unsent.delete(call)
     void this.#enqueue(call.owner, async () => {
       if (!call.isKnown) return
-      const { doubt, deadline, isMixed, owner } = call
+      const { doubt, deadline, start, isMixed, owner } = call
       const input = inputOf(call)
       try {
         if (doubt) await link.insist('steps/doubt', { ...input, doubt }, signal)
@@ -116,7 +135,7 @@ export class StepReporter {
         if (deadline)
           await link.insist(
             'steps/end',
-            { ...input, deadline, doubt: doubt ?? (isUnsure ? 'unrecorded' : undefined) },
+            { ...input, start, deadline, doubt: doubt ?? (isUnsure ? 'unrecorded' : undefined) },
             signal,
           )
       } catch (error) {
@@ -127,6 +146,7 @@ export class StepReporter {
   }
 
   #enqueue(owner: GuardedTurn, send: () => Promise<void>): Promise<void> {
+    this.#release?.()
     const sending = this.drained(owner.session).then(send)
     const sent = this.#parts.background.run(
       sending.catch((error: unknown) => {

@@ -14,6 +14,9 @@ const toolCall = z.object({
   subagent: z.string().max(200).optional(),
 })
 
+/** DSH's number for the model's answer that holds the call; for a subagent, the one that launched it. */
+const modelStep = z.int().positive().optional()
+
 export const stepRoutes = {
   /** A turn of the session's conversation, whoever ran it. */
   'steps/list': returns<{ steps: Step[]; coverage: StepCoverage }>()('token', z.object({ session: id, turn })),
@@ -26,8 +29,7 @@ export const stepRoutes = {
     toolCall.extend({
       /** False for a tool that only reads, or that only holds other calls. What changes meanwhile is not its work. */
       writes: z.boolean().default(true),
-      /** DSH's number for the model's answer that holds the call; for a subagent, the one that launched it. */
-      modelStep: z.int().positive().optional(),
+      modelStep,
       /** The call that ended a moment ago. This one begins at its closing snapshot, and may be running already. */
       follows: id.optional(),
       deadline: z.number(),
@@ -44,6 +46,8 @@ export const stepRoutes = {
       call: id,
       doubt: z.enum(['approval', 'background', 'unrecorded']).optional(),
       deadline: z.number().optional(),
+      /** In place of `steps/start`, for a writing call that followed another and was over at once. */
+      start: toolCall.pick({ tool: true, command: true, subagent: true }).extend({ modelStep, follows: id }).optional(),
     }),
   ),
 }

@@ -101,27 +101,31 @@ export class StepRecorder {
     return null
   }
 
-  async end({ call, doubt, deadline = Infinity, ...place }: Parsed<'steps/end'>): Promise<null> {
+  async end({ call, doubt, deadline = Infinity, start, ...place }: Parsed<'steps/end'>): Promise<null> {
     const turn = await this.#turn(place)
     const tracker = await this.#engine.workspaces.get(turn.workspace)
     await this.#orMissed(turn, () =>
       tracker.exclusive(async () => {
-        const step = await this.#engine.db.get<{ before: string; isIdle: 0 | 1 }>(
-          `SELECT snapshot_before AS before,
-             NOT writes AND number = (SELECT max(number) FROM steps WHERE session = ?1 AND turn = ?2) AS isIdle
-           FROM steps WHERE session = ?1 AND turn = ?2 AND call = ?3`,
-          [turn.session, turn.turn, call],
-        )
-        if (!step) return this.#write(turn, (transaction) => lowerCoverage(transaction, turn, 'missed'))
-        // It wrote nothing and held no other call, so there is nothing to look for.
-        if (step.isIdle) return this.#write(turn, (transaction) => endStep(transaction, turn, call, step.before, null))
+        if (!start && (await this.#endWithoutLooking(turn, call))) return
+        // The plugin holds a start back only behind a quick capture.
+        if (start) this.#slowInARow.delete(turn.workspace)
         const began = performance.now()
         const { seq, readAt } = await tracker.scan({ isQuick: true })
         this.#lastEndMs.set(turn.workspace, performance.now() - began)
         const finalDoubt = doubt ?? (readAt > deadline ? 'unrecorded' : null)
-        await this.#write(turn, async (transaction) =>
-          endStep(transaction, turn, call, await pointAt(transaction, turn, seq), finalDoubt),
-        )
+        await this.#write(turn, async (transaction) => {
+          if (start) {
+            const before = await endOf(transaction, turn, start.follows)
+            await insertStep(transaction, turn, {
+              ...start,
+              call,
+              command: excerptOf(start.command),
+              writes: true,
+              before,
+            })
+          }
+          await endStep(transaction, turn, call, await pointAt(transaction, turn, seq), finalDoubt)
+        })
       }),
     )
     return null
@@ -153,6 +157,21 @@ export class StepRecorder {
         })
       })
     }
+  }
+
+  /** True for a call whose start is unknown, or that wrote nothing and held no other call. */
+  async #endWithoutLooking(turn: SteppedTurn, call: string): Promise<boolean> {
+    const step = await this.#engine.db.get<{ before: string; isIdle: 0 | 1 }>(
+      `SELECT snapshot_before AS before,
+         NOT writes AND number = (SELECT max(number) FROM steps WHERE session = ?1 AND turn = ?2) AS isIdle
+       FROM steps WHERE session = ?1 AND turn = ?2 AND call = ?3`,
+      [turn.session, turn.turn, call],
+    )
+    if (step && !step.isIdle) return false
+    await this.#write(turn, (transaction) =>
+      step ? endStep(transaction, turn, call, step.before, null) : lowerCoverage(transaction, turn, 'missed'),
+    )
+    return true
   }
 
   #isSlow(workspace: number, ms: number): boolean {

@@ -29,6 +29,27 @@ async function running(settings = {}) {
 }
 
 describe('recording', () => {
+  it('takes a quick call in one report, once, and counts it as missed if it follows nothing', async () => {
+    const { project, start, end, list } = await running()
+    const whole = (call, follows) => end(call, { start: { tool: 'bash', command: call, modelStep: 2, follows } })
+    await start('first')
+    project.sh('echo 1 > a')
+    await end('first')
+    project.sh('echo 2 > b')
+    await whole('second', 'first')
+    const recorded = await list()
+    const [first, second] = recorded.steps
+    expect(second).toMatchObject({ number: 2, command: 'second', doubt: null, span: { from: first.span.to } })
+    const { changes } = await project.call('changes', { workspace: project.root, ...second.span })
+    expect(changes.map(({ path }) => path)).toEqual(['b'])
+
+    project.sh('echo later > c')
+    await whole('second', 'first')
+    expect(await list()).toEqual({ ...recorded, coverage: 'all' })
+    await expect(whole('third', 'unheard of')).rejects.toMatchObject(refusal('late'))
+    expect(await list()).toEqual({ ...recorded, coverage: 'missed' })
+  })
+
   it('begins a call where the one just before it ended, though it has written already', async () => {
     const { project, start, end, list } = await running()
     await start('first')
