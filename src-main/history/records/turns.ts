@@ -23,27 +23,41 @@ export const excerptOf = (prompt: string): string => cut(prompt, EXCERPT_CHARACT
 
 export const publicTurn = ({ workspace: _workspace, instance: _instance, ...turn }: StoredTurn): Turn => turn
 
-type Row = Omit<StoredTurn, 'gap' | 'missedPreImage'> & {
-  readonly reason: Gap['reason'] | null
-  readonly detail: string | null
-  readonly missed: 0 | 1 | null
+/** An array, since as objects a long history takes three times as long to read. */
+type Row = [
+  session: string,
+  turn: number,
+  prompt: string,
+  trigger: string,
+  startedAt: number,
+  state: StoredTurn['state'],
+  before: string | null,
+  after: string | null,
+  workspace: number,
+  instance: string | null,
+  reason: Gap['reason'] | null,
+  detail: string | null,
+  missed: 0 | 1 | null,
+]
+
+function turnOf(row: Row): StoredTurn {
+  const [session, turn, prompt, trigger, startedAt, state, before, after, workspace, instance, reason, detail, missed] =
+    row
+  const gap = reason && (detail === null ? { reason } : { reason, detail })
+  const stored = { session, turn, prompt, trigger, startedAt, state, before, after, workspace, instance, gap }
+  return missed ? { ...stored, missedPreImage: true } : stored
 }
 
 async function selectTurns(reader: Reader, condition: string, parameters: Parameters): Promise<StoredTurn[]> {
   const rows = await selectJson<Row>(
     reader,
-    `json_object('session', session, 'turn', turn, 'prompt', substr(prompt, 1, ${EXCERPT_CHARACTERS}),
-      'trigger', started_by, 'startedAt', started_at, 'state', state, 'before', snapshot_before, 'after', snapshot_after,
-      'reason', gap, 'detail', gap_detail, 'workspace', workspace, 'instance', instance,
-      'missed', snapshot_before IN (SELECT snapshot FROM pre_images WHERE kind = 'unknown'))`,
+    `json_array(session, turn, substr(prompt, 1, ${EXCERPT_CHARACTERS}), started_by, started_at, state,
+       snapshot_before, snapshot_after, workspace, instance, gap, gap_detail,
+       snapshot_before IN (SELECT snapshot FROM pre_images WHERE kind = 'unknown'))`,
     `FROM turns WHERE ${condition}`,
     parameters,
   )
-  return rows.map(({ reason, detail, missed, ...turn }) => ({
-    ...turn,
-    gap: reason && (detail === null ? { reason } : { reason, detail }),
-    ...(missed ? { missedPreImage: true as const } : {}),
-  }))
+  return rows.map(turnOf)
 }
 
 export const turnsOfWorkspace = (
