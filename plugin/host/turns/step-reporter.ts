@@ -116,14 +116,14 @@ export class StepReporter {
     this.#release?.(call)
     const wasAlone = this.#running.delete(call) && this.#running.size === 0
     this.#lastEnd = wasAlone && call.isKnown ? { call, at: Date.now() } : undefined
-    call.deadline = this.#parts.link.timeLimit().deadline
-    this.#report(call)
+    const { deadline, signal } = this.#parts.link.timeLimit()
+    call.deadline = deadline
+    this.#report(call, signal)
   }
 
   /** Sends all that is known of the call by then, so that sending it again is safe. */
-  #report(call: Call): void {
+  #report(call: Call, signal = this.#parts.link.timeLimit().signal): void {
     const { link } = this.#parts
-    const { signal } = link.timeLimit()
     this.#unsent.delete(call)
     void this.#enqueue(call.owner, async () => {
       if (!call.isKnown) return
