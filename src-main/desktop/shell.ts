@@ -1,6 +1,7 @@
 import { app, type BrowserWindow, dialog, Menu, Tray } from 'electron'
 import type { Installation } from '../app/installation.ts'
 import { markQuit } from '../app/quit-mark.ts'
+import { STOP_SIGNALS } from '../app/stop-signals.ts'
 import type { Destination } from '../contract/events.ts'
 import { type AppClient, AppGone } from '../link/client.ts'
 import { refusalOf } from '../link/refusals.ts'
@@ -13,8 +14,6 @@ import { languageOf, readPreferences } from './preferences.ts'
 import { type Protection, type ProtectionWatch, watchProtection } from './protection.ts'
 import { STRINGS, type Strings } from './strings.ts'
 import { createWindow } from './window.ts'
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 const onError = (error: unknown): void => console.error(error)
 

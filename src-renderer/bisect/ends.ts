@@ -1,10 +1,10 @@
 import { NOW, type Span, type TimelineRow } from '../../src-main/contract/history.ts'
-import type { TurnPlace } from '../../src-main/contract/steps.ts'
+import { turnId, type TurnPlace } from '../../src-main/contract/steps.ts'
 import { call } from '../api/client.ts'
 import { comparisonOf } from '../timeline/comparison.ts'
 
-export const rowOfTurn = (rows: readonly TimelineRow[], { session, turn }: TurnPlace): TimelineRow | undefined =>
-  rows.find((row) => row.kind === 'turn' && row.turn.session === session && row.turn.turn === turn)
+export const rowOfTurn = (rows: readonly TimelineRow[], place: TurnPlace): TimelineRow | undefined =>
+  rows.find(({ id }) => id === turnId(place))
 
 /** The comparison that is on show, if there is one. */
 export function comparedSpan(rows: readonly TimelineRow[], selected?: string, base: string | null = null): Span | null {

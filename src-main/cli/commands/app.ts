@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { markQuit } from '../../app/quit-mark.ts'
+import { STOP_SIGNALS } from '../../app/stop-signals.ts'
 import { Refused } from '../../contract/refusal.ts'
 import { signedInAddress } from '../../link/sign-in.ts'
 import { findApp, findOrStartApp } from '../background.ts'
@@ -60,7 +61,7 @@ async function serve({ installation, report }: Context, options: ServeOptions): 
   const { link, own } = await startApp(installation, { port, background, onLongWait: mentionWait })
   const { url, pid } = link
   if (own) {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, own.stop)
+    for (const signal of STOP_SIGNALS) process.on(signal, own.stop)
     // The app outlives the folder it was started in, which Windows would refuse to delete meanwhile.
     process.chdir(installation.dataFolder)
   } else if (port && new URL(url).port !== String(port)) {

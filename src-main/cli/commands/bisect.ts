@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { STOP_SIGNALS } from '../../app/stop-signals.ts'
 import { counted } from '../../contract/amounts.ts'
 import {
   type BisectProgress,
@@ -10,7 +11,6 @@ import {
 import { type Context, notEmpty } from '../context.ts'
 import { section, tell } from '../output.ts'
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 const SHOWN_LINES = 20
 
 export function addBisectCommand(program: Command, context: Context): void {
