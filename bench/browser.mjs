@@ -22,14 +22,18 @@ export function painted(page, selector, text) {
   )
 }
 
-/** Milliseconds from a click on `locator` until `text` is drawn. */
-export async function timeToPaint(locator, selector, text) {
-  const start = await locator.evaluate((node) => {
+/** Resolves with the page's clock at the click. */
+export const click = (locator) =>
+  locator.evaluate((node) => {
     const now = performance.now()
     for (const type of ['pointerdown', 'mousedown', 'click'])
       node.dispatchEvent(new MouseEvent(type, { bubbles: true }))
     return now
   })
+
+/** Milliseconds from a click on `locator` until `text` is drawn. */
+export async function timeToPaint(locator, selector, text) {
+  const start = await click(locator)
   return (await painted(locator.page(), selector, text)) - start
 }
 

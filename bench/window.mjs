@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { loadavg } from 'node:os'
 import { dirname, join } from 'node:path'
-import { launchBrowser, pageMemory, painted, scrollFrameP95, timeToPaint, watchFrames } from './browser.mjs'
+import { click, launchBrowser, pageMemory, painted, scrollFrameP95, timeToPaint, watchFrames } from './browser.mjs'
 import { median, megabytes, ms, printHeader, printRow, time } from './measure.mjs'
 import { startTurnback } from './turnback.mjs'
 
@@ -110,12 +110,16 @@ async function measureReviewOnce(app, browser) {
   await page.goto(app.command('open').address)
   // The row's count comes once every file's lines are counted, which must not run beside what is timed.
   await page.locator(TIMELINE).getByText('5,000 files').waitFor({ timeout: 120_000 })
-  const paint = await timeToPaint(page.getByRole('button', { name: /^Review/ }).first(), `${DIFF}:has(input)`, 'new 0')
+  const start = await click(page.getByRole('button', { name: /^Review/ }).first())
+  const [paint, whole] = await Promise.all([
+    painted(page, `${DIFF}:has(input)`, 'new 0').then((end) => end - start),
+    painted(page, '[role=status]', '0 of 5,000 viewed').then((end) => end - start),
+  ])
   const frame = await scrollFrameP95(page.locator(DIFF))
   // A fling shows headers alone. At 1,200 pixels a second every file's diff is fetched and drawn as it comes.
   const skim = await scrollFrameP95(page.locator(DIFF), 20)
   await page.close()
-  return { paint, frame, skim }
+  return { paint, whole, frame, skim }
 }
 
 export async function measureReview(scratch) {
@@ -125,12 +129,19 @@ export async function measureReview(scratch) {
   await player(app, workspace)('Many files', many('new'))
   const browser = await launchBrowser()
   const rounds = []
-  printHeader('Review of 5,000 files', 'Paint', 'Frame of a fling, p95', 'Frame while skimming, p95', 'Load average')
+  printHeader(
+    'Review of 5,000 files',
+    'Paint',
+    'Whole list',
+    'Frame of a fling, p95',
+    'Frame while skimming, p95',
+    'Load average',
+  )
   while (rounds.length < ROUNDS) {
-    const { paint, frame, skim } = await measureReviewOnce(app, browser)
-    printRow(`Round ${rounds.push({ paint, frame, skim })}`, ms(paint), ms(frame), ms(skim), loadavg()[0].toFixed(1))
+    const round = await measureReviewOnce(app, browser)
+    printRow(`Round ${rounds.push(round)}`, ...Object.values(round).map((each) => ms(each)), loadavg()[0].toFixed(1))
   }
-  printRow('Median', ...['paint', 'frame', 'skim'].map((name) => ms(median(rounds.map((round) => round[name])))), '')
+  printRow('Median', ...Object.keys(rounds[0]).map((name) => ms(median(rounds.map((round) => round[name])))), '')
   await browser.close()
   await app.stop()
 }

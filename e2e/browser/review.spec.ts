@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
@@ -109,4 +110,47 @@ test('a drop is undone in place, a mark lasts until the file changes, and a hand
   await expect(page.getByText('1 of 3 viewed')).toBeVisible()
   await project.write({ 'b.txt': 'TWO!\n' })
   await expect(page.getByText('0 of 3 viewed')).toBeVisible({ timeout: 15_000 })
+})
+
+test('a long review draws its first files at once, and offers Done only when it has them all', async ({
+  page,
+  app,
+  project,
+}) => {
+  await project.turn(
+    'Many',
+    Object.fromEntries(Array.from({ length: 250 }, (_, at) => [`${1000 + at}.txt`, `${at}\n`])),
+  )
+  const held = []
+  await page.route('**/review/read', (route) =>
+    route.request().postDataJSON().limit ? route.continue() : void held.push(route),
+  )
+  await openReview(page, app, project)
+  await expect(file(page, '1000.txt').locator('.diff-added')).toBeVisible()
+  await expect(page.getByText('Listing the changed files…')).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Done' })).toBeDisabled()
+  await page.keyboard.press('v')
+
+  await expect.poll(() => held.length).toBeGreaterThan(0)
+  await page.unroute('**/review/read')
+  await expect(page.getByText('1 of 250 viewed')).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Done' })).toBeEnabled()
+})
+
+test('a file whose diff cannot be read does not hide those that were asked for with it', async ({
+  page,
+  app,
+  project,
+}) => {
+  await project.turn('Add', { 'a.txt': 'first\n', 'b.txt': 'lost\n', 'c.txt': 'third\n' })
+  const lost = hash('sha256', 'lost\n')
+  await page.route('**/diff/many', (route) =>
+    route.continue({ postData: route.request().postData()!.replace(lost, '0'.repeat(64)) }),
+  )
+  await openReview(page, app, project)
+  await expect(file(page, 'b.txt').getByRole('button', { name: 'Try again' })).toBeVisible()
+  await expect(page.locator('.diff-added .diff-code')).toHaveText(['first', 'third'])
+  await page.unroute('**/diff/many')
+  await file(page, 'b.txt').getByRole('button', { name: 'Try again' }).click()
+  await expect(page.locator('.diff-added .diff-code')).toHaveText(['first', 'lost', 'third'])
 })

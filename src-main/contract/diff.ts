@@ -75,3 +75,8 @@ export type FileDiff =
   /** Each side in base64, for the window to show as an image. */
   | { readonly kind: 'bytes'; readonly before: string | null; readonly after: string | null }
   | { readonly kind: 'binary' | 'too-large'; readonly beforeSize: number | null; readonly afterSize: number | null }
+
+/** The most diffs that one request may ask for. */
+export const MAX_DIFFS_AT_ONCE = 32
+/** The most content that they may have between them, unless there is only one. */
+export const MAX_BYTES_DIFFED_AT_ONCE = 128 * 1024

@@ -17,6 +17,8 @@ export interface Review {
   /** The answer still holds while `review/revision` gives this. */
   readonly revision: string
   readonly changes: readonly ReviewedChange[]
+  /** `limit` was reached, so there may be more changes than these. */
+  readonly isPartial?: true
   /** How many changes to ignored data were left out, if any. */
   readonly ignored?: number
   /** A session's turns whose changes are missing, or cannot be told from those of others, for lack of a snapshot. */

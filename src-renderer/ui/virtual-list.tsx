@@ -77,8 +77,16 @@ export function VirtualList<Item>({
   })
 
   // Rows that arrive move the selection's index too, and must not pull the list from under the reader.
-  const reveal = useEffectEvent(() => active >= 0 && virtualizer.scrollToIndex(active))
-  useEffect(() => void reveal(), [selected])
+  const reveal = useEffectEvent((): void => {
+    const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {}
+    if (active < 0 || (startIndex < active && active < endIndex)) return
+    // A selection that was moved from elsewhere comes with what follows it.
+    const isNear = startIndex <= active && active <= endIndex
+    virtualizer.scrollToIndex(active, {
+      align: isNear || scroller.current === document.activeElement ? 'auto' : 'center',
+    })
+  })
+  useEffect(() => reveal(), [selected])
 
   function onKeyDown(event: KeyboardEvent): void {
     if (!onSelect || event.ctrlKey || event.metaKey || event.altKey) return

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { ENCODING_CHOICES, type FileDiff } from '../diff.ts'
+import { ENCODING_CHOICES, type FileDiff, MAX_DIFFS_AT_ONCE } from '../diff.ts'
 import type { Change, ChangeTotals, LineCounts, UnprotectedPath } from '../files.ts'
 import type { Snapshot, Timeline, Workspace, WorkspaceStatus } from '../history.ts'
 import { absolutePath, folderPath, id, nothing, path, returns } from './route.ts'
@@ -11,6 +11,18 @@ const span = z.object({ from: id, to: id })
 
 /** Ignored data is left out unless it is asked for, or named in `paths`, so that no secret turns up unasked. */
 const comparison = span.extend({ workspace, ignored: z.boolean().optional(), paths: z.array(path).optional() })
+
+/** Two stored contents; null is a side that does not exist. */
+const contentPair = z.object({
+  before: hash.nullable(),
+  after: hash.nullable(),
+  as: z.enum(['text', 'bytes']).default('text'),
+  /** `auto` reads each side in its own encoding, which is what a person wants. */
+  encoding: z.enum(ENCODING_CHOICES).default('utf-8'),
+  /** For `before` alone, in place of `encoding`. */
+  beforeEncoding: z.enum(ENCODING_CHOICES).optional(),
+  ignoreWhitespace: z.boolean().default(false),
+})
 
 export interface LeftOut {
   /** How many changes to ignored data were left out, if any. */
@@ -69,19 +81,11 @@ export const historyRoutes = {
     'token',
     z.object({ pairs: z.array(z.object({ before: hash.nullable(), after: hash.nullable() })).max(200) }),
   ),
-  /** Compares two stored contents; null is a side that does not exist. */
-  diff: returns<FileDiff>()(
+  diff: returns<FileDiff>()('token', contentPair),
+  /** As `diff`, for each of `pairs`. */
+  'diff/many': returns<{ diffs: FileDiff[] }>()(
     'token',
-    z.object({
-      before: hash.nullable(),
-      after: hash.nullable(),
-      as: z.enum(['text', 'bytes']).default('text'),
-      /** `auto` reads each side in its own encoding, which is what a person wants. */
-      encoding: z.enum(ENCODING_CHOICES).default('utf-8'),
-      /** For `before` alone, in place of `encoding`. */
-      beforeEncoding: z.enum(ENCODING_CHOICES).optional(),
-      ignoreWhitespace: z.boolean().default(false),
-    }),
+    z.object({ pairs: z.array(contentPair).max(MAX_DIFFS_AT_ONCE) }),
   ),
   /** The changes as one unified diff. With `encoding`, text that is not UTF-8 is decoded: to be read, not applied. */
   patch: returns<{ patch: string } & LeftOut>()(

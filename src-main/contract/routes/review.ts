@@ -17,6 +17,8 @@ export const reviewRoutes = {
         session: id.optional(),
         turn: z.int().positive().optional(),
         ignored: z.boolean().optional(),
+        /** Looks at only this many of the changed files, the first by path. */
+        limit: z.int().positive().optional(),
       })
       .refine(({ session, turn }) => turn === undefined || session !== undefined, 'a turn needs its session'),
   ),

@@ -138,9 +138,16 @@ export function historyHandlers(
       totals: await changes.totals(await workspaces.get(workspace), spans),
     }),
 
-    changes: async ({ workspace, ...span }) => changes.withAuthors(await workspaces.get(workspace), span),
+    async changes({ workspace, ...span }) {
+      const tracker = await workspaces.get(workspace)
+      const views = await changes.viewsOf(tracker, span)
+      const compared = await changes.between(tracker, span, views)
+      return { ...compared, changes: await changes.withAuthors(tracker, views, compared.changes) }
+    },
 
     diff: (input) => differ.diff(input),
+
+    'diff/many': async ({ pairs }) => ({ diffs: await differ.diffEach(pairs) }),
 
     'diff/counts': async ({ pairs }) => ({ counts: await differ.countEach(pairs) }),
 

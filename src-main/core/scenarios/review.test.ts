@@ -71,6 +71,28 @@ describe('the starting point', () => {
   })
 })
 
+it('gives only its first files when asked to, and says that there are more', async () => {
+  const project = await projectWith()
+  await turn(project, 's', 1, 'echo 1 > a; echo 2 > b; echo 3 > c')
+  const { changes } = await read(project)
+  expect(await read(project, { limit: 2 })).toMatchObject({ changes: changes.slice(0, 2), isPartial: true })
+  expect(await read(project, { limit: 3 })).not.toHaveProperty('isPartial')
+})
+
+it('compares small files in one request, and a large one only by itself', async () => {
+  const project = await projectWith('echo 0 > a; echo 0 > b')
+  await turn(project, 's', 1, 'echo 1 > a; rm b; seq 40000 > large')
+  const [a, b, large] = (await read(project)).changes.map(({ before, after }) => ({
+    before: before.hash ?? null,
+    after: after.hash ?? null,
+  }))
+  for (const pairs of [[a, b], [large]]) {
+    const alone = await Promise.all(pairs.map((pair) => project.call('diff', pair)))
+    expect((await project.call('diff/many', { pairs })).diffs).toEqual(alone)
+  }
+  await expect(project.call('diff/many', { pairs: [a, large] })).rejects.toMatchObject(refusal('too-large'))
+})
+
 it('keeps its revision until a file or a mark changes', async () => {
   const project = await projectWith('echo 0 > a')
   await turn(project, 's', 1, 'echo 1 > a')

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import pLimit from 'p-limit'
-import type { Encoding, EncodingChoice, FileDiff } from '../../contract/diff.ts'
+import { type Encoding, type EncodingChoice, type FileDiff, MAX_BYTES_DIFFED_AT_ONCE } from '../../contract/diff.ts'
 import type { Change, FileState, LineCounts, PathState } from '../../contract/files.ts'
 import { Refused } from '../../contract/refusal.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
@@ -53,14 +53,23 @@ export class Differ {
   }
 
   async diff({ before, after, as, ...options }: Parsed<'diff'>): Promise<FileDiff> {
-    const sizes = { beforeSize: await this.#sizeOf(before), afterSize: await this.#sizeOf(after) }
+    const [old, current] = await Promise.all([this.#contentOf(before), this.#contentOf(after)])
+    const sizes = { beforeSize: old?.size ?? null, afterSize: current?.size ?? null }
     const limit = as === 'bytes' ? MAX_IMAGE_BYTES : MAX_TEXT_BYTES
     if (Math.max(sizes.beforeSize ?? 0, sizes.afterSize ?? 0) > limit) return { kind: 'too-large', ...sizes }
     if (as === 'bytes') return { kind: 'bytes', before: await this.#base64(before), after: await this.#base64(after) }
-    const result = await this.#interactive.run('diff', options, () =>
-      Promise.all([this.#read(before), this.#read(after)]),
-    )
+    const result = await this.#interactive.run('diff', options, await this.#loader(old, current))
     return typeof result === 'string' ? { kind: result, ...sizes } : result
+  }
+
+  /** Several small diffs. Large ones together would take more memory than any one may. */
+  async diffEach(pairs: readonly Parsed<'diff'>[]): Promise<FileDiff[]> {
+    const contents = await Promise.all(
+      pairs.flatMap(({ before, after }) => [before, after].map((hash) => this.#contentOf(hash))),
+    )
+    if (pairs.length > 1 && contents.reduce((sum, content) => sum + (content?.size ?? 0), 0) > MAX_BYTES_DIFFED_AT_ONCE)
+      throw new Refused('too-large', 'These files are too large to compare in one request, so ask for each by itself.')
+    return Promise.all(pairs.map((pair) => this.diff(pair)))
   }
 
   async plainLines({ hash, size }: FileState, encoding?: Encoding): Promise<PlainLines | NotText> {
@@ -96,10 +105,8 @@ export class Differ {
   }
 
   async countEach(pairs: Parsed<'diff/counts'>['pairs']): Promise<LineCounts[]> {
-    const contentOf = async (hash: string | null): Promise<Content | null> =>
-      hash === null ? null : { hash, size: await this.#content.sizeOf(hash) }
     return pLimit(COUNTED_AT_ONCE).map(pairs, async ({ before, after }) =>
-      this.#countContents(await contentOf(before), await contentOf(after)),
+      this.#countContents(await this.#contentOf(before), await this.#contentOf(after)),
     )
   }
 
@@ -202,8 +209,8 @@ export class Differ {
     return async () => early ?? load()
   }
 
-  async #sizeOf(hash: string | null): Promise<number | null> {
-    return hash === null ? null : this.#content.sizeOf(hash)
+  async #contentOf(hash: string | null): Promise<Content | null> {
+    return hash === null ? null : { hash, size: await this.#content.sizeOf(hash) }
   }
 
   async #base64(hash: string | null): Promise<string | null> {

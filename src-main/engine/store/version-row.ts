@@ -18,6 +18,8 @@ export type VersionRow = readonly [
 
 export const STATE_COLUMNS = 'path, kind, mode, size, lower(hex(hash)), detail'
 export const VERSION_ROW = `json_array(${STATE_COLUMNS}, mtime, ctime, inode, flags, origin)`
+/** The same without a file's stamp, which only the scanner needs and which is slow to parse. */
+export const STATE_ROW = `json_array(${STATE_COLUMNS}, iif(kind = 'file', NULL, mtime), NULL, NULL, flags, origin)`
 
 /** The lowest two bits of `flags`. */
 const CLASSES = [undefined, 'data', 'rebuildable', 'repository'] as const

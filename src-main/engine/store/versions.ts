@@ -1,7 +1,7 @@
 import type { PathState } from '../../contract/files.ts'
 import { keepingSums } from './checksums.ts'
 import { type Reader, selectJson, type Transaction } from './database.ts'
-import { IS_REPOSITORY, stateOfRow, VERSION_ROW, type VersionRow } from './version-row.ts'
+import { IS_REPOSITORY, STATE_ROW, stateOfRow, VERSION_ROW, type VersionRow } from './version-row.ts'
 
 // Each workspace has one line of scans, numbered by `seq`. A version of a path holds from the scan `since` up to,
 // and not including, the scan `until`. So a scan costs only what changed.
@@ -18,7 +18,7 @@ async function selectStates(
   rest: string,
   parameters: Record<`$${string}`, string | number>,
 ): Promise<States> {
-  const rows = await selectJson<VersionRow>(reader, VERSION_ROW, rest, parameters)
+  const rows = await selectJson<VersionRow>(reader, STATE_ROW, rest, parameters)
   return new Map(rows.map((row) => [row[0], stateOfRow(row)]))
 }
 
@@ -177,7 +177,7 @@ export interface Version {
 export async function versionsOf(reader: Reader, workspace: number, path: string): Promise<Version[]> {
   const rows = await selectJson<[number, number | null, VersionRow]>(
     reader,
-    `json_array(since, until, ${VERSION_ROW})`,
+    `json_array(since, until, ${STATE_ROW})`,
     'FROM versions WHERE workspace = ? AND path = ?',
     [workspace, path],
   )
@@ -194,7 +194,7 @@ export async function versionsBetween(
 ): Promise<Map<string, Version[]>> {
   const rows = await selectJson<[number, number | null, VersionRow]>(
     reader,
-    `json_array(since, until, ${VERSION_ROW})`,
+    `json_array(since, until, ${STATE_ROW})`,
     `FROM versions WHERE workspace = ? AND path IN (SELECT value FROM json_each(?))
      AND +since <= ? AND (+until IS NULL OR +until > ?)`,
     [workspace, JSON.stringify([...paths]), high, low],

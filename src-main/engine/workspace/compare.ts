@@ -24,7 +24,7 @@ export interface Difference {
   readonly after: PathState
 }
 
-function withAncestors(paths: Iterable<string>): Set<string> {
+export function withAncestors(paths: Iterable<string>): Set<string> {
   const all = new Set<string>()
   for (const path of paths) {
     all.add(path)
@@ -124,11 +124,13 @@ export const withoutData = (
 
 /** The differences as a person reads them. */
 export function changesOf(differences: ReadonlyMap<string, Difference>): Change[] {
-  const changes = [...differences].flatMap(([path, difference]) => {
+  const changes: Change[] = []
+  for (const [path, difference] of differences) {
     const status = statusOf(difference)
-    return status ? [{ path, status, ...difference }] : []
-  })
-  const parents = new Set(changes.flatMap(({ path }) => ancestorsOf(path)))
+    if (status) changes.push({ path, status, before: difference.before, after: difference.after })
+  }
+  const folders = new Set(changes.map(({ path }) => parentOf(path)))
+  const parents = new Set([...folders].flatMap((folder) => [folder, ...ancestorsOf(folder)]))
   const isImplied = ({ path, status, before, after }: Change): boolean =>
     parents.has(path) &&
     ((status === 'added' && after.kind === 'folder') || (status === 'deleted' && before.kind === 'folder'))

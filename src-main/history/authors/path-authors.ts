@@ -1,10 +1,11 @@
 // Who made the difference in each path between two scans.
 import type { PathState } from '../../contract/files.ts'
-import { ancestorsOf, parentOf } from '../../contract/paths.ts'
+import { parentOf } from '../../contract/paths.ts'
 import type { Author } from '../../contract/steps.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import { preImagesBetween } from '../../engine/store/pre-images.ts'
 import { type Version, versionsBetween } from '../../engine/store/versions.ts'
+import { withAncestors } from '../../engine/workspace/compare.ts'
 import { resolveState, sameContent } from '../../engine/workspace/states.ts'
 import { countWhile } from '../scan-order.ts'
 import { authorOfPath, type Stretch, stretchesBetween } from './stretches.ts'
@@ -40,7 +41,7 @@ export async function authorsBetween(
   const [low, high] = [Math.min(...scans), Math.max(...scans)]
   const [stretches, versions, preImages] = await Promise.all([
     stretchesBetween(reader, workspace, low, high),
-    versionsBetween(reader, workspace, low, high, new Set(paths.flatMap((path) => [path, ...ancestorsOf(path)]))),
+    versionsBetween(reader, workspace, low, high, withAncestors(paths)),
     preImagesBetween(reader, workspace, low, high),
   ])
 

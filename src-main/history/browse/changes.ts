@@ -74,26 +74,24 @@ export class Changes {
     return isUnread ? this.viewOf(tracker, point, 'wait') : view
   }
 
-  async between(tracker: Tracker, span: Comparison): Promise<Compared> {
-    return this.#compare(tracker, ...(await this.viewsOf(tracker, span)), span)
+  async between(tracker: Tracker, span: Comparison, views?: [View, View]): Promise<Compared> {
+    return this.#compare(tracker, ...(views ?? (await this.viewsOf(tracker, span))), span)
   }
 
-  async withAuthors(tracker: Tracker, span: Comparison, views?: [View, View]): Promise<Compared> {
-    const [from, to] = views ?? (await this.viewsOf(tracker, span))
-    const { changes, ...leftOut } = await this.#compare(tracker, from, to, span)
-    const namesOf = ({ path, renamedFrom, before, after, logs }: Change): string[] => [
-      ...(renamedFrom ? [renamedFrom, path] : logs && sameContent(before, after) ? [] : [path]),
-      ...(logs ?? []),
-    ]
+  /** `changes` between the two views, each with who made it and whether it starts folded. */
+  async withAuthors(tracker: Tracker, [from, to]: [View, View], changes: readonly Change[]): Promise<Change[]> {
+    const namesOf = ({ path, renamedFrom, before, after, logs }: Change): string[] =>
+      (renamedFrom ? [renamedFrom, path] : logs && sameContent(before, after) ? [] : [path]).concat(logs ?? [])
     const authorsOf = await authorsBetween(this.#engine.db, tracker.id, [from.seq, to.seq], changes.flatMap(namesOf))
     const [moves] = await this.#movesIn(tracker, [[from, to]])
     const byGit = await madeByGit(this.#engine.store, tracker.id, moves!, changes)
     const authored = (change: Change): Change => ({
-      ...change,
-      ...(byGit?.has(change) && { byGit: true }),
       authors: distinctAuthors(namesOf(change).flatMap(authorsOf)),
+      ...(byGit?.has(change) && { byGit: true }),
+      // Last, because adding to a spread copy takes Node 20 ten times as long.
+      ...change,
     })
-    return { changes: changes.map(authored).map(withFolded), ...leftOut }
+    return changes.map(authored).map(withFolded)
   }
 
   async totals(tracker: Tracker, spans: readonly Span[]): Promise<ChangeTotals[]> {

@@ -9,8 +9,8 @@ const GENERATED_FOLDER = /(?:^|\/)(?:dist|__generated__)\//
 /** Marks a change that a tool wrote and few people read. It goes by the name, so that no content is fetched. */
 export function withFolded(change: Change): Change {
   const { path, before, after } = change
-  if (isData(before, after)) return { ...change, folded: 'data' }
-  if (change.byGit) return { ...change, folded: 'git' }
-  if (LOCK_FILE.test(path)) return { ...change, folded: 'lock' }
-  return GENERATED_FILE.test(path) || GENERATED_FOLDER.test(path) ? { ...change, folded: 'generated' } : change
+  if (isData(before, after)) return { folded: 'data', ...change }
+  if (change.byGit) return { folded: 'git', ...change }
+  if (LOCK_FILE.test(path)) return { folded: 'lock', ...change }
+  return GENERATED_FILE.test(path) || GENERATED_FOLDER.test(path) ? { folded: 'generated', ...change } : change
 }

@@ -65,7 +65,7 @@ async function scopeOfWork(reader: Reader, workspace: number, session: string, t
 export async function readReview(
   { db, workspaces }: Engine,
   comparer: Changes,
-  { workspace, session, turn, ignored }: Parsed<'review/read'>,
+  { workspace, session, turn, ignored, limit = Infinity }: Parsed<'review/read'>,
 ): Promise<Review> {
   const tracker = await workspaces.get(workspace)
   // Taken first, so that a write during the reading outdates the answer.
@@ -74,16 +74,18 @@ export async function readReview(
     session === undefined ? await sinceLastReview(db, tracker.id) : await scopeOfWork(db, tracker.id, session, turn)
   const request = { ...scope.span, ignored, foldLogs: true, editedRenames: true, isLive: true }
   const views = await comparer.viewsOf(tracker, request)
-  const { changes, ...leftOut } = await comparer.withAuthors(tracker, request, views)
+  const { changes: all, ...leftOut } = await comparer.between(tracker, request, views)
+  const changes = await comparer.withAuthors(tracker, views, all.slice(0, limit))
   const viewed = new Set(await viewedMarks(db, tracker.id))
   return {
     ...scope,
     ...leftOut,
     shown: views[1].seq,
     revision,
+    ...(all.length > limit && { isPartial: true }),
     changes: changes.filter(covers).map((change) => {
       const mark = markOf(change)
-      return { ...change, mark, isViewed: viewed.has(mark) }
+      return { mark, isViewed: viewed.has(mark), ...change }
     }),
   }
 }

@@ -1,10 +1,8 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { Check, CheckCheck, FileCheck, Info } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
-import { NOW, type Turn, type Workspace } from '../../../src-main/contract/history.ts'
+import type { Turn, Workspace } from '../../../src-main/contract/history.ts'
 import type { Review } from '../../../src-main/contract/review.ts'
-import { call } from '../../api/client.ts'
-import { LIVE_MS, upToNow, useAction } from '../../api/queries.ts'
+import { useAction } from '../../api/queries.ts'
 import { useFormat } from '../../i18n/format.ts'
 import { type ReviewScope, showPage, useNavigation } from '../../state/navigation.ts'
 import { useTimeline } from '../../state/timeline.ts'
@@ -18,6 +16,7 @@ import { DiffStream } from '../stream/diff-stream.tsx'
 import { HunkCaption } from './hunk-caption.tsx'
 import { ScopeChoice } from './scope-choice.tsx'
 import { useStrings } from './strings.ts'
+import { useReview } from './use-review.ts'
 import { useViewed } from './use-viewed.ts'
 
 interface ReviewPageProps {
@@ -39,20 +38,7 @@ interface ScopedProps extends ReviewPageProps {
 function ScopedReview({ workspace, keys, scope }: ScopedProps): ReactNode {
   const t = useStrings()
   const [ignored, setIgnored] = useState(false)
-  const input = { workspace: workspace.id, ...scope, ignored }
-  const { data, error, refetch } = useQuery({
-    ...upToNow('review/read', input),
-    async queryFn({ client, queryKey, signal }) {
-      const known = client.getQueryData<Review>(queryKey)
-      const now = known?.span.to === NOW && (await call('review/revision', { workspace: workspace.id }, { signal }))
-      return now && now.revision === known.revision ? known : call('review/read', input, { signal })
-    },
-    // Edits made in another program send no event.
-    refetchInterval: ({ state }) => state.data?.span.to === NOW && LIVE_MS,
-    placeholderData: keepPreviousData,
-    // What is read next must be what Done and the marks have left.
-    gcTime: 0,
-  })
+  const { data, error, refetch } = useReview({ workspace: workspace.id, ...scope, ignored })
   const timeline = useTimeline(workspace.id, undefined).data
   const turns = useMemo(
     () => new Map(timeline?.rows.flatMap((row) => (row.kind === 'turn' ? [[row.id, row.turn] as const] : []))),
@@ -70,7 +56,7 @@ function ScopedReview({ workspace, keys, scope }: ScopedProps): ReactNode {
   )
   return (
     <div className="flex h-full flex-col">
-      {data ? (
+      {data && !(data.isPartial && (error || data.changes.length === 0)) ? (
         <>
           <ErrorNotice banner error={error} />
           <Reading
@@ -102,14 +88,14 @@ interface ReadingProps extends ScopedProps {
 function Reading({ workspace, keys, scope, review, turns, barStart, ignored, onIgnored }: ReadingProps): ReactNode {
   const t = useStrings()
   const format = useFormat()
-  const { span, start, shown, changes, unprotectedTurns } = review
+  const { span, start, shown, changes, unprotectedTurns, isPartial = false } = review
   const viewed = useViewed(workspace.id, changes)
   const drops = useDrops(workspace.id, span.from, scope.session)
   const done = useAction('review/done')
   const hasIgnored = ignored || review.ignored !== undefined
   const isWork = start.kind === 'work'
 
-  const progress = changes.length > 0 && (
+  const progress = changes.length > 0 && !isPartial && (
     <span role="status" className="mx-2 flex items-center gap-2 text-xs whitespace-nowrap text-muted tabular-nums">
       <span className="h-1 w-14 overflow-hidden rounded-full bg-line @max-5xl:hidden">
         <span className="block h-full bg-accent-solid" style={{ width: `${(100 * viewed.count) / changes.length}%` }} />
@@ -118,7 +104,7 @@ function Reading({ workspace, keys, scope, review, turns, barStart, ignored, onI
     </span>
   )
   const finish = isWork ? (
-    <Button icon={CheckCheck} disabled={viewed.count === changes.length} onClick={viewed.markAll}>
+    <Button icon={CheckCheck} disabled={isPartial || viewed.count === changes.length} onClick={viewed.markAll}>
       {t.markAll}
     </Button>
   ) : (
@@ -127,6 +113,7 @@ function Reading({ workspace, keys, scope, review, turns, barStart, ignored, onI
         variant="primary"
         icon={Check}
         busy={done.isPending}
+        disabled={isPartial}
         onClick={() => done.mutate({ workspace: workspace.id, shown })}
       >
         {t.done}
@@ -143,7 +130,7 @@ function Reading({ workspace, keys, scope, review, turns, barStart, ignored, onI
         </Notice>
       )}
       <DiffStream
-        {...{ span, changes, hasIgnored, barStart, ...drops }}
+        {...{ span, changes, isPartial, hasIgnored, barStart, ...drops }}
         takesFocus
         workspace={workspace.id}
         session={scope.session}

@@ -13,7 +13,8 @@ export const useStrings = defineStrings(
     firstReview: (time: string): string =>
       `This first review starts at the oldest snapshot (${time}). After Done, you see only newer changes.`,
     startsAt: (time: string): string => `Changes since ${time}`,
-    progress: (viewed: number, all: number): string => `${viewed} of ${all} viewed`,
+    progress: (viewed: number, all: number): string =>
+      `${viewed.toLocaleString('en')} of ${all.toLocaleString('en')} viewed`,
     done: 'Done',
     doneHelp: 'The next review starts from the files as they are shown here.',
     markAll: 'Mark all viewed',
@@ -45,7 +46,7 @@ export const useStrings = defineStrings(
     turn: (turn, prompt) => (prompt ? `第 ${turn} 轮：${prompt}` : `第 ${turn} 轮`),
     firstReview: (time) => `这是第一次审阅，从最早的快照（${time}）开始。点击“完成”后，只会显示更新的改动。`,
     startsAt: (time) => `自 ${time} 以来的改动`,
-    progress: (viewed, all) => `已查看 ${viewed} / ${all}`,
+    progress: (viewed, all) => `已查看 ${viewed.toLocaleString('zh-CN')} / ${all.toLocaleString('zh-CN')}`,
     done: '完成',
     doneHelp: '下次审阅将从这里显示的文件状态开始。',
     markAll: '全部标为已查看',

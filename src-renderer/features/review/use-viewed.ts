@@ -1,5 +1,4 @@
 import { useMemo, useState } from 'react'
-import type { Change } from '../../../src-main/contract/files.ts'
 import type { ReviewedChange } from '../../../src-main/contract/review.ts'
 import { call } from '../../api/client.ts'
 import type { ViewedMarks } from '../stream/props.ts'
@@ -30,10 +29,12 @@ export function useViewed(workspace: string, changes: readonly ReviewedChange[])
         setError(refusal)
       })
     }
-    // A file that has left the review may still stand there, for its Undo.
-    const listed = ({ path }: Change): ReviewedChange[] => (byPath.has(path) ? [byPath.get(path)!] : [])
     return {
-      marks: { has: (change) => listed(change).some(isViewed), set: (change, viewed) => mark(listed(change), viewed) },
+      // A file that has left the review may still stand there, for its Undo.
+      marks: {
+        has: ({ path }) => byPath.has(path) && isViewed(byPath.get(path)!),
+        set: ({ path }, viewed) => byPath.has(path) && mark([byPath.get(path)!], viewed),
+      },
       count: changes.filter(isViewed).length,
       markAll: () => mark(changes, true),
       error,

@@ -22,7 +22,6 @@ import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { FaultBoundary } from '../../ui/fault-boundary.tsx'
 import { AnchoredMenu, MenuItem } from '../../ui/menu.tsx'
-import { useStrings as useUiStrings } from '../../ui/strings.ts'
 import { DiffView, MIN_SPLIT_WIDTH } from '../diff/diff-view.tsx'
 import { FindBar, NO_QUERY, type Query } from '../diff/find-bar.tsx'
 import { usePreferences } from '../diff/preferences.ts'
@@ -39,7 +38,7 @@ import { hunkAt, hunksOf, selectionIn } from './cursor.ts'
 import { FileHeader } from './file-header.tsx'
 import { FileMenu } from './file-menu.tsx'
 import { FileTree } from './file-tree.tsx'
-import { isUpToDate, type Item, type StreamFile } from './items.ts'
+import type { Item, StreamFile } from './items.ts'
 import { FoldBar, Lines } from './lines.tsx'
 import type { Drops, StreamSlots } from './props.ts'
 import { Scroller, type ScrollerHandle } from './scroller.tsx'
@@ -47,14 +46,13 @@ import { useStrings } from './strings.ts'
 import { useFiles } from './use-files.ts'
 import { useFind } from './use-find.ts'
 import { mayDrop, shownHunk, useReading } from './use-reading.ts'
+import { useView } from './use-view.ts'
 import './stream.css'
 
 /** Narrower than this, the tree would take room that the code needs. */
 const MIN_WIDTH_WITH_TREE = 880
 /** The tree's share of the width, as in its style. */
 const TREE_SHARE = 0.22
-/** Files that are loaded before they scroll into view. */
-const [FILES_BEHIND, FILES_AHEAD] = [3, 8]
 
 /** What the user chose, for a wide pane and for a narrow one. It outlasts a move to another row. */
 const useTreeShown = create(() => ({ wide: true, narrow: false }))
@@ -63,6 +61,8 @@ interface DiffStreamProps extends StreamSlots, Drops {
   readonly workspace: string
   readonly span: Span
   readonly changes: readonly Change[]
+  /** More changes are on their way. */
+  readonly isPartial?: boolean
   /** The session that the labels call "this" one. */
   readonly session?: string | undefined
   /** Whether ignored data changed, listed or not. */
@@ -75,7 +75,6 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
   const { workspace, span, changes, session, hasIgnored, viewed, caption, drop, strips, takesFocus } = props
   const t = useStrings()
   const words = useDiffStrings()
-  const { loading } = useUiStrings()
   const { viewer, sessions } = useViewpoint(workspace, session)
   const viewpoint = useMemo(() => ({ viewer, sessions }), [viewer, sessions])
   const root = useRef<HTMLDivElement>(null)
@@ -105,7 +104,7 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
     return (path: string) => outer(path) && inner(path)
   }, [pathFilter, filter, folder])
   const model = useFiles({ workspace, changes, matches, strips, viewed, split })
-  const { files, listed, looks, loader, requestsFor } = model
+  const { files, listed, looks } = model
 
   const [ticks, setTicks] = useState<ReadonlySet<string>>(new Set())
   const ticked = useMemo(() => listed.map(({ path }) => path).filter((path) => ticks.has(path)), [listed, ticks])
@@ -138,22 +137,12 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
     if (takesFocus && hasChanges) scroller.current?.focus()
   }, [takesFocus, hasChanges])
 
-  const [[first, last], setView] = useState([0, 0])
-  const onView = useCallback(
-    (a: number, b: number) => setView((old) => (old[0] === a && old[1] === b ? old : [a, b])),
-    [],
-  )
-  useEffect(() => {
-    const near = [
-      ...files.slice(first, last + 1 + FILES_AHEAD),
-      ...files.slice(Math.max(first - FILES_BEHIND, 0), first),
-    ]
-    const urgent = awaited === undefined ? [] : files.filter(({ change }) => change.path === awaited)
-    const unsearched = query?.text ? files.filter((file) => !isUpToDate(file)) : []
-    loader.want(requestsFor([...urgent, ...near.filter(({ isOpen }) => isOpen), ...unsearched]))
+  const { onView, current, cursorFile } = useView({
+    ...model,
+    cursorPath: cursor?.path,
+    awaited,
+    needsAll: Boolean(query?.text),
   })
-  const cursorFile = files.slice(first, last + 1).find(({ change }) => change.path === cursor?.path)
-  const current = (cursorFile ?? files[first])?.change.path
   const hunk = cursor && cursorFile ? hunkAt(cursorFile, cursor) : -1
   const selection = cursor && cursorFile && selectionIn(cursorFile, cursor)
 
@@ -185,13 +174,6 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
   function draw(file: StreamFile, item: Item): ReactNode {
     if (item.kind === 'fold') return <FoldBar item={item} />
     if (item.kind === 'strip') return item.strip.content
-    if (item.kind === 'pending')
-      return (
-        // Many wait at once, and a spinner in each would have them all drawn again in every frame.
-        <div role="status" className="h-30 px-3 py-2 text-xs text-muted">
-          {loading}
-        </div>
-      )
     if (item.kind !== 'lines')
       return (
         <FaultBoundary>
@@ -237,7 +219,9 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
               hasTree={hasTree}
               onTree={showTree}
               split={split}
-              status={ticked.length > 0 ? t.tickedOf(ticked.length, listed.length) : counted}
+              status={
+                ticked.length > 0 ? t.tickedOf(ticked.length, listed.length) : props.isPartial ? t.listing : counted
+              }
               position={hunk < 0 ? undefined : words.position(hunk + 1, hunksOf(cursorFile!).length)}
               start={props.barStart}
               end={
@@ -294,12 +278,12 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
                 files={files}
                 target={target}
                 wrap={wrap}
+                hasCaptions={caption !== undefined}
                 onView={onView}
                 onKeyDown={onKeyDown}
                 header={({ change, isOpen, isGone }) => (
                   <FileHeader
-                    {...{ change, viewpoint, isOpen, isGone }}
-                    isCurrent={change.path === current}
+                    {...{ change, viewpoint, current, isOpen, isGone }}
                     isTicked={ticks.has(change.path)}
                     isViewed={viewed?.has(change)}
                     onMenu={setMenu}

@@ -1,5 +1,6 @@
 import { ChevronRight, Ellipsis, SquareCheck } from 'lucide-react'
 import { memo, type ReactNode, use } from 'react'
+import { useStore } from 'zustand'
 import { type Change, isFolderChange, statusOfRebuildable } from '../../../src-main/contract/files.ts'
 import { useReasons } from '../../i18n/reasons.ts'
 import type { Viewpoint } from '../../state/timeline.ts'
@@ -12,6 +13,7 @@ import { useStrings as useFileStrings } from '../files/strings.ts'
 import { Send } from './commands.ts'
 import { FileCounts } from './line-counts.tsx'
 import { useStrings } from './strings.ts'
+import type { CurrentFile } from './use-view.ts'
 
 const SMALL_BUTTON =
   'flex size-6 shrink-0 items-center justify-center rounded-md text-muted -outline-offset-2 hover:bg-hover hover:text-ink'
@@ -21,7 +23,7 @@ interface FileHeaderProps {
   readonly viewpoint: Viewpoint
   readonly isOpen: boolean
   readonly isGone: boolean
-  readonly isCurrent: boolean
+  readonly current: CurrentFile
   readonly isTicked: boolean
   /** Left out where files are not marked as viewed. */
   readonly isViewed: boolean | undefined
@@ -30,12 +32,13 @@ interface FileHeaderProps {
 }
 
 export const FileHeader = memo(function FileHeader(props: FileHeaderProps): ReactNode {
-  const { change, viewpoint, isOpen, isGone, isCurrent, isTicked, isViewed, onMenu } = props
+  const { change, viewpoint, isOpen, isGone, current, isTicked, isViewed, onMenu } = props
   const t = useStrings()
   const { statuses } = useFileStrings()
   const { marks } = useReasons()
   const send = use(Send)
   const { path, folded } = change
+  const isCurrent = useStore(current, (shown) => shown === path)
   const rebuilt = statusOfRebuildable(change)
   const status = rebuilt ?? change.status
   // "Changed by git" says more than "Outside DSH".

@@ -1,5 +1,6 @@
-import { Check, ChevronRight, Square, SquareCheck } from 'lucide-react'
+import { Check, ChevronRight, SquareCheck } from 'lucide-react'
 import { memo, type ReactNode, type Ref, use, useMemo, useState } from 'react'
+import { useStore } from 'zustand'
 import { type Change, statusOfRebuildable } from '../../../src-main/contract/files.ts'
 import { useFormat } from '../../i18n/format.ts'
 import { VirtualList } from '../../ui/virtual-list.tsx'
@@ -10,6 +11,7 @@ import { FileCounts } from './line-counts.tsx'
 import type { ViewedMarks } from './props.ts'
 import { useStrings } from './strings.ts'
 import { type TreeRow, treeRows } from './tree-rows.ts'
+import type { CurrentFile } from './use-view.ts'
 
 const ROW_HEIGHT = 26
 const INDENT = 12
@@ -18,7 +20,7 @@ const keyOf = ({ key }: TreeRow): string => key
 
 interface FileTreeProps {
   readonly changes: readonly Change[]
-  readonly current: string | undefined
+  readonly current: CurrentFile
   readonly viewed: ViewedMarks | undefined
   readonly ticks: ReadonlySet<string>
   readonly onTick: (paths: readonly string[]) => void
@@ -30,9 +32,10 @@ interface FileTreeProps {
 }
 
 export const FileTree = memo(function FileTree(props: FileTreeProps): ReactNode {
-  const { changes, current, viewed, ticks, onTick, filter, onFilter, filterRef, onLeave } = props
+  const { changes, viewed, ticks, onTick, filter, onFilter, filterRef, onLeave } = props
   const t = useStrings()
   const send = use(Send)
+  const current = useStore(props.current)
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set())
   // A folder stays selected only until the diff moves on to another file.
   const [folder, setFolder] = useState<{ key: string; beside: string | undefined }>()
@@ -168,7 +171,7 @@ const FileRow = memo(function FileRow({ change, name, isViewed, tick }: FileRowP
         {tick === 'on' ? (
           <SquareCheck size={15} role="img" aria-label={t.ticked} className="text-accent" />
         ) : (
-          <Square size={15} className="text-muted" />
+          <span className="m-[1.5px] size-3 rounded-xs border border-muted" />
         )}
       </span>
     </>

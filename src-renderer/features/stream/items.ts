@@ -9,15 +9,17 @@ import type { Strip } from './props.ts'
 /** As in the style sheet. */
 export const HEADER_HEIGHT = 32
 const LINE_HEIGHT = 20
+const CAPTION_HEIGHT = 24
 const BLOCK_LINES = 16
 /** Of a longer line, only the part around its change is drawn. */
 export const MAX_LINE_CHARS = 2000
-const ESTIMATES = { header: HEADER_HEIGHT, pending: 120, about: 32, fold: 24, strip: 32 }
+const ESTIMATES = { header: HEADER_HEIGHT, pending: HEADER_HEIGHT + 120, about: 0, fold: 24, strip: 32 }
 
 /** The rows of the pane that stand on one line: one, or two side by side of which one may be missing. */
 export type Line = readonly (number | undefined)[]
 
 type Content =
+  /** `pending` is the header of a file that waits for its diff, with room for that. */
   | { readonly kind: 'header' | 'pending' | 'about' }
   | { readonly kind: 'lines'; readonly lines: readonly Line[]; readonly hunk?: number; readonly startsHunk?: boolean }
   /** `hidden` counts lines of the earlier file, which stay the same while the later one changes. */
@@ -41,11 +43,15 @@ export interface FileInput {
 }
 
 export interface StreamFile extends FileInput {
+  /** The header comes first. */
   readonly items: readonly Item[]
 }
 
-export const estimateOf = (item: Item): number =>
-  item.kind === 'lines' ? item.lines.length * LINE_HEIGHT : ESTIMATES[item.kind]
+/** Right for the usual item, since each one that measures otherwise has the stream laid out again. */
+export const estimateOf = (item: Item, hasCaptions: boolean): number =>
+  item.kind === 'lines'
+    ? item.lines.length * LINE_HEIGHT + (hasCaptions && item.startsHunk ? CAPTION_HEIGHT : 0)
+    : ESTIMATES[item.kind]
 
 /** Whether there are two contents to compare. */
 export function hasContent(change: Change): boolean {
@@ -129,23 +135,21 @@ function addText({ loaded, strips = [], revealed = [], split, fold }: FileInput,
 
 function itemsOf(file: FileInput): Item[] {
   const { change, isGone, isOpen, loaded, strips = [] } = file
-  const items: Item[] = []
-  const add: Add = (key, content) => void items.push({ key: `${change.path}\0${key}`, path: change.path, ...content })
-  add('header', { kind: 'header' })
-  if (isOpen && !isGone) {
-    const kind = isPending(file) ? 'pending' : 'about'
-    add(kind, { kind })
-  }
+  const { path } = change
+  const isWaiting = isOpen && isPending(file)
+  const items: Item[] = [{ key: path, path, kind: isWaiting ? 'pending' : 'header' }]
+  const add: Add = (key, content) => void items.push({ key: `${path}\0${key}`, path, ...content })
+  if (isOpen && !isGone && !isWaiting) add('about', { kind: 'about' })
   if (isOpen && loaded?.text) addText(file, loaded.text.pane, add)
   else for (const strip of strips) add(`strip ${strip.id}`, { kind: 'strip', strip })
   return items
 }
 
-const built = new WeakMap<Loaded | Change, StreamFile>()
+const built = new WeakMap<Loaded, StreamFile>()
 
-/** The same object for the same input, so that one file's arrival neither rebuilds nor redraws the others. */
+/** A loaded file is the same object for the same input, so that one file's arrival neither rebuilds nor redraws the others. */
 export function fileOf(input: FileInput): StreamFile {
-  const known = built.get(input.loaded ?? input.change)
+  const known = input.loaded && built.get(input.loaded)
   const isSame =
     known?.change === input.change &&
     known.isOpen === input.isOpen &&
@@ -155,7 +159,7 @@ export function fileOf(input: FileInput): StreamFile {
     known.split === input.split &&
     known.fold === input.fold
   if (isSame) return known
-  const file = { ...input, items: itemsOf(input) }
-  built.set(input.loaded ?? input.change, file)
+  const file = { items: itemsOf(input), ...input }
+  if (input.loaded) built.set(input.loaded, file)
   return file
 }

@@ -1,5 +1,11 @@
 import { createStore } from 'zustand'
-import type { Encoding, FileDiff, TextDiff } from '../../../src-main/contract/diff.ts'
+import {
+  type Encoding,
+  type FileDiff,
+  MAX_BYTES_DIFFED_AT_ONCE,
+  MAX_DIFFS_AT_ONCE,
+  type TextDiff,
+} from '../../../src-main/contract/diff.ts'
 import type { Change } from '../../../src-main/contract/files.ts'
 import type { Input } from '../../../src-main/contract/routes/index.ts'
 import { call } from '../../api/client.ts'
@@ -40,6 +46,20 @@ function inputOf({ change, as, encoding, beforeEncoding, ignoreWhitespace }: Req
 const answers = (loaded: Loaded | undefined, request: Request): boolean =>
   loaded !== undefined && JSON.stringify(inputOf(loaded)) === JSON.stringify(inputOf(request))
 
+async function load(group: readonly Request[]): Promise<Loaded[]> {
+  try {
+    const { diffs } = await call('diff/many', { pairs: group.map(inputOf) })
+    return diffs.map((diff, at) => {
+      const text = diff.kind === 'text' && diff.hunks.length > 0 ? { diff, pane: unifiedPane(diff) } : undefined
+      return { ...group[at]!, diff, text }
+    })
+  } catch (error) {
+    if (group.length === 1) return [{ ...group[0]!, error }]
+    // A file that cannot be read must not hide the others.
+    return (await Promise.all(group.map((request) => load([request])))).flat()
+  }
+}
+
 /** Fetches the diffs that are wanted, a few at a time. A file's old diff stays until its new one has come. */
 export class Loader {
   /** By path. It changes at most once a frame. */
@@ -47,7 +67,9 @@ export class Loader {
   readonly #loaded = new Map<string, Loaded>()
   readonly #fetching = new Set<string>()
   #wanted: readonly Request[] = []
-  #frame: number | undefined
+  #underWay = 0
+  /** `done`: the store has changed in this frame. `due`: more has come since. */
+  #publishing: 'done' | 'due' | undefined
 
   /** The most urgent first. Whatever was wanted before, and has only scrolled past, is never asked for. */
   want(requests: readonly Request[]): void {
@@ -61,33 +83,48 @@ export class Loader {
   }
 
   #fetchMore(): void {
-    for (const request of this.#wanted) {
-      if (this.#fetching.size === AT_ONCE) return
-      const { path } = request.change
-      if (!this.#fetching.has(path) && !answers(this.#loaded.get(path), request)) void this.#fetch(request)
+    while (this.#underWay < AT_ONCE) {
+      const group = this.#nextGroup()
+      if (group.length === 0) return
+      void this.#fetch(group)
     }
   }
 
-  async #fetch(request: Request): Promise<void> {
-    const { path } = request.change
-    this.#fetching.add(path)
-    try {
-      const diff = await call('diff', inputOf(request))
-      const text = diff.kind === 'text' && diff.hunks.length > 0 ? { diff, pane: unifiedPane(diff) } : undefined
-      this.#loaded.set(path, { ...request, diff, text })
-    } catch (error) {
-      this.#loaded.set(path, { ...request, error })
+  /** Small files go together. A large one goes alone, so that none waits for it. */
+  #nextGroup(): Request[] {
+    const group: Request[] = []
+    let bytes = 0
+    for (const request of this.#wanted) {
+      const { path } = request.change
+      if (this.#fetching.has(path) || answers(this.#loaded.get(path), request)) continue
+      const { before, after } = sidesOf(request.change)
+      bytes += (before?.size ?? 0) + (after?.size ?? 0)
+      if (group.length === MAX_DIFFS_AT_ONCE || (group.length > 0 && bytes > MAX_BYTES_DIFFED_AT_ONCE)) break
+      this.#fetching.add(path)
+      group.push(request)
     }
-    this.#fetching.delete(path)
+    return group
+  }
+
+  async #fetch(group: readonly Request[]): Promise<void> {
+    this.#underWay++
+    for (const loaded of await load(group)) {
+      this.#loaded.set(loaded.change.path, loaded)
+      this.#fetching.delete(loaded.change.path)
+    }
+    this.#underWay--
     this.#publish()
     this.#fetchMore()
   }
 
   #publish(): void {
-    if (this.#frame !== undefined) return
-    this.#frame = requestAnimationFrame(() => {
-      this.#frame = undefined
-      this.store.setState({ loaded: new Map(this.#loaded) })
+    if (this.#publishing) return void (this.#publishing = 'due')
+    this.#publishing = 'done'
+    this.store.setState({ loaded: new Map(this.#loaded) })
+    requestAnimationFrame(() => {
+      const isDue = this.#publishing === 'due'
+      this.#publishing = undefined
+      if (isDue) this.#publish()
     })
   }
 }

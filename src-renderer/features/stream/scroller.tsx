@@ -12,6 +12,7 @@ import {
   useMemo,
   useRef,
 } from 'react'
+import { useStrings as useUiStrings } from '../../ui/strings.ts'
 import { useStrings as useDiffStrings } from '../diff/strings.ts'
 import { estimateOf, HEADER_HEIGHT, type Item, MAX_LINE_CHARS, type StreamFile } from './items.ts'
 import { useStrings } from './strings.ts'
@@ -42,6 +43,7 @@ interface ScrollerProps {
   readonly target: Target | undefined
   /** Without it, long lines move sideways together. */
   readonly wrap: boolean
+  readonly hasCaptions: boolean
   /** The first and last file in view, by index. Files that only rush past are never named. */
   readonly onView: (first: number, last: number) => void
   readonly onKeyDown: (event: KeyboardEvent) => void
@@ -50,9 +52,11 @@ interface ScrollerProps {
 }
 
 /** Draws only what is near the view, and keeps that in place while files load, fold, come and go. */
-export function Scroller({ ref, files, target, wrap, onView, onKeyDown, header, children }: ScrollerProps): ReactNode {
+export function Scroller(props: ScrollerProps): ReactNode {
+  const { ref, files, target, wrap, hasCaptions, onView, onKeyDown, header, children } = props
   const t = useStrings()
   const { diffOf } = useDiffStrings()
+  const { loading } = useUiStrings()
   const element = useRef<HTMLDivElement>(null)
   const across = useRef<HTMLDivElement>(null)
   const { items, owners, firsts } = useMemo(() => {
@@ -78,7 +82,7 @@ export function Scroller({ ref, files, target, wrap, onView, onKeyDown, header, 
   const virtualizer = useVirtualizer({
     count: items.length,
     getScrollElement: () => element.current,
-    estimateSize: (index) => estimateOf(items[index]!),
+    estimateSize: (index) => estimateOf(items[index]!, hasCaptions),
     getItemKey: useCallback((index: number) => items[index]!.key, [items]),
     overscan: 4,
     // The target is in the page before the jump, so that its line can be measured.
@@ -118,9 +122,12 @@ export function Scroller({ ref, files, target, wrap, onView, onKeyDown, header, 
     const { pinned } = held.current
     const places = placesInView()
     if (places.length > 0 && !pace.current.isRushing) onView(owners[places[0]!.index]!, owners[places.at(-1)!.index]!)
-    // What was jumped to stays put, rather than a file above it that is still loading.
-    places.sort((a, b) => Number(b.key === pinned) - Number(a.key === pinned))
-    held.current = { top: element.current!.scrollTop, places, pinned }
+    // What was jumped to stays put, and a file at the upper edge that is still loading grows out of view.
+    const top = element.current!.scrollTop
+    const rankOf = ({ key, index, start }: VirtualItem): number =>
+      key === pinned ? 0 : start < top && items[index]!.kind === 'pending' ? 2 : 1
+    places.sort((a, b) => rankOf(a) - rankOf(b))
+    held.current = { top, places, pinned }
     laidOut.current = { sizes: virtualizer.measurementsCache, frame: virtualizer.scrollRect }
   }
   // Where items have moved, the render that follows allows for that first.
@@ -223,9 +230,15 @@ export function Scroller({ ref, files, target, wrap, onView, onKeyDown, header, 
                 <div style={{ height: HEADER_HEIGHT }} className="sticky top-0 z-10">
                   {header(file)}
                 </div>
+                {file.items[0]!.kind === 'pending' && (
+                  // Many wait at once, and a spinner in each would have them all drawn again in every frame.
+                  <div role="status" className="px-3 py-2 text-xs text-muted">
+                    {loading}
+                  </div>
+                )}
                 {places.map(
                   ({ index: at, key, start }) =>
-                    items[at]!.kind !== 'header' && (
+                    at !== firsts[index] && (
                       <div
                         key={key}
                         ref={virtualizer.measureElement}

@@ -24,7 +24,8 @@ export function treeRows(changes: readonly Change[], closed: ReadonlySet<string>
       continue
     }
     const start = at
-    while (changes[at]?.path.startsWith(path.slice(0, slash + 1))) at++
+    const folder = path.slice(0, slash + 1)
+    while (changes[at]?.path.startsWith(folder)) at++
     const inside = changes.slice(start, at)
     const holdsAll = (end: number): boolean =>
       end > 0 && inside.every((each) => each.path.startsWith(path.slice(0, end + 1)))

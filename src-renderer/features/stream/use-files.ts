@@ -32,15 +32,14 @@ export interface Files {
   readonly files: readonly StreamFile[]
   /** Those that are still changed. It stays the same while their diffs load. */
   readonly listed: readonly Change[]
+  /** A file's index in `files`, or -1. */
+  readonly placeOf: (path: string | undefined) => number
   readonly looks: ReadonlyMap<string, Look>
   readonly setLooks: (paths: readonly string[], look: (path: string) => Look) => void
   readonly loader: Loader
   /** None for a file that has no contents to compare. */
   readonly requestsFor: (files: readonly StreamFile[]) => Request[]
 }
-
-/** How lines are laid out means nothing to a file that has none yet, so a change of layout passes it by. */
-const NO_LINES = { loaded: undefined, split: false, fold: false }
 
 const rankOf = ({ before, after, byGit }: Change): number => (isData(before, after) ? 2 : Number(byGit ?? false))
 
@@ -69,31 +68,46 @@ export function useFiles({ workspace, changes, matches, strips, viewed, split }:
       }))
   }, [changes, strips, matches])
 
-  const unloaded = useMemo(
+  const inputs = useMemo(
     () =>
       entries.map(({ change, isGone, strips }) => {
         const look = looks.get(change.path)
         const isViewed = viewed?.has(change) ?? false
         const isOpen = look?.fold?.whileViewed === isViewed ? look.fold.isOpen : !isViewed && !change.folded
-        return fileOf({ change, isGone, isOpen, strips, revealed: look?.revealed, ...NO_LINES })
+        // How lines are laid out means nothing to a file that has none yet, so a change of layout passes it by.
+        return {
+          change,
+          isGone,
+          isOpen,
+          strips,
+          revealed: look?.revealed,
+          loaded: undefined,
+          split: false,
+          fold: false,
+        }
       }),
     [entries, looks, viewed],
   )
-  const places = useMemo(() => new Map(entries.map(({ change }, index) => [change.path, index])), [entries])
+  const unloaded = useMemo(() => inputs.map(fileOf), [inputs])
+  const places = useMemo(
+    () => new Map<string | undefined, number>(entries.map(({ change }, index) => [change.path, index])),
+    [entries],
+  )
   // A diff's arrival touches only the files that are loaded.
   const files = useMemo(() => {
     const all = [...unloaded]
     for (const [path, diff] of loaded) {
       const index = places.get(path) ?? -1
       const file = all[index]
-      if (file && isPending(file)) all[index] = fileOf({ ...file, loaded: diff, split, fold })
+      if (file && isPending(file)) all[index] = fileOf({ ...inputs[index]!, loaded: diff, split, fold })
     }
     return all
-  }, [unloaded, places, loaded, split, fold])
+  }, [inputs, unloaded, places, loaded, split, fold])
 
   return {
     files,
     listed: useMemo(() => entries.filter(({ isGone }) => !isGone).map(({ change }) => change), [entries]),
+    placeOf: (path) => places.get(path) ?? -1,
     looks,
     loader,
     setLooks: (paths, look) =>

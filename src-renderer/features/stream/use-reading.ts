@@ -43,12 +43,11 @@ interface Reading {
 
 /** Carries out commands in order, so that keys typed while a file loads act on what they would have without the wait. */
 export function useReading(input: ReadingInput): Reading {
-  const { files, looks, setLooks, loader, scroller, viewed, drop, onTick, onOpen } = input
+  const { files, placeOf, looks, setLooks, loader, scroller, viewed, drop, onTick, onOpen } = input
   const [cursor, setCursor] = useState<Cursor>()
   const [target, setTarget] = useState<Target>()
   const [awaited, setAwaited] = useState<string>()
   const [queue, setQueue] = useState<readonly Command[]>([])
-  const indexOf = (path: string | undefined): number => files.findIndex(({ change }) => change.path === path)
 
   function setOpen(some: readonly StreamFile[], isOpen: boolean): void {
     const marks = new Map(some.map(({ change }) => [change.path, viewed?.has(change) ?? false]))
@@ -56,7 +55,7 @@ export function useReading(input: ReadingInput): Reading {
   }
 
   function goTo(next: Cursor): void {
-    const file = files[indexOf(next.path)]!
+    const file = files[placeOf(next.path)]!
     setCursor(next)
     setTarget({
       path: next.path,
@@ -71,7 +70,7 @@ export function useReading(input: ReadingInput): Reading {
     // Once the reader has scrolled away from the cursor, commands start from what is in view.
     const inView = scroller.current?.inView() ?? []
     const isNear = inView.some((item) => item.path === cursor?.path)
-    const index = indexOf(('path' in command && command.path) || (isNear ? cursor?.path : inView[0]?.path))
+    const index = placeOf(('path' in command && command.path) || (isNear ? cursor?.path : inView[0]?.path))
     const file = files[index]
     if (!file) return
     const { change, loaded } = file
