@@ -106,6 +106,9 @@ test('folds open, sides stay level, and what a tool wrote starts folded', async 
   const sides = page.getByText('value24', { exact: true })
   await expect(sides).toHaveCount(2)
   expect((await sides.first().boundingBox())!.y).toBe((await sides.last().boundingBox())!.y)
+  const long = (await file(page, 'cart.ts').locator('.diff-added .diff-code').boundingBox())!
+  const drop = (await file(page, 'cart.ts').getByRole('button', { name: 'Drop' }).boundingBox())!
+  expect(drop.x).toBeGreaterThanOrEqual(long.x + long.width - 1)
   await expectAccessible(page)
 })
 

@@ -108,8 +108,8 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
     )
   }
 
-  function cell(index: number | undefined, side: 'before' | 'after' | undefined): ReactNode {
-    if (index === undefined) return <div className="diff-filler" />
+  function cell(index: number | undefined, side: 'before' | 'after' | undefined, action: ReactNode): ReactNode {
+    if (index === undefined) return <div className="diff-filler">{action}</div>
     const change = changeOf(pane.rows[index]!)
     const isCopy = side === 'before' && !change
     const row = isCopy ? earlierRow(file.loaded!, pane.rows[index]!) : pane.rows[index]!
@@ -139,9 +139,24 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
           <span data-label={change ? SIGNS[change] : undefined} />
         </div>
         {code(row, index, !isCopy)}
+        {action}
       </div>
     )
   }
+
+  const dropButton = dropLabel && hunk !== undefined && (
+    <button
+      type="button"
+      className="diff-action"
+      onClick={(event) => {
+        event.stopPropagation()
+        send({ do: 'drop', path, hunk })
+      }}
+    >
+      <Undo2 size={12} />
+      {selected.size > 0 ? linesLabel?.(selected.size) : dropLabel}
+    </button>
+  )
 
   return (
     <div
@@ -154,22 +169,13 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
         <div key={at} className="diff-row">
           {line.map((index, column) => (
             <Fragment key={column}>
-              {cell(index, line.length === 1 ? undefined : column === 0 ? 'before' : 'after')}
+              {cell(
+                index,
+                line.length === 1 ? undefined : column === 0 ? 'before' : 'after',
+                column === line.length - 1 && line.includes(buttonRow ?? -1) && dropButton,
+              )}
             </Fragment>
           ))}
-          {dropLabel && hunk !== undefined && line.includes(buttonRow ?? -1) && (
-            <button
-              type="button"
-              className="diff-action"
-              onClick={(event) => {
-                event.stopPropagation()
-                send({ do: 'drop', path, hunk })
-              }}
-            >
-              <Undo2 size={12} />
-              {selected.size > 0 ? linesLabel?.(selected.size) : dropLabel}
-            </button>
-          )}
         </div>
       ))}
     </div>
