@@ -73,6 +73,11 @@ test('a session of 40 files is reviewed by keyboard alone, and the disk is exact
   await expect(page.getByText('You are up to date')).toBeVisible()
   await project.turn('One more', { 'late.txt': 'late\n' })
   await expect(page.getByText('0 of 1 viewed')).toBeVisible()
+  await page.getByLabel('What to review').selectOption({ label: 'Turn 2: End with two' })
+  await expect(page.getByRole('button', { name: 'Mark all viewed' })).toBeVisible()
+  await page.getByLabel('What to review').selectOption({ label: 'Turn 3: One more' })
+  await page.getByRole('button', { name: 'Done' }).click()
+  await expect(page.getByText('You are up to date')).toBeVisible()
 })
 
 test('a drop is undone in place, a mark lasts until the file changes, and a hand edit asks first', async ({

@@ -14,6 +14,8 @@ export interface Review {
   readonly start: { readonly kind: 'review' | 'oldest' | 'work'; readonly time: number }
   /** Names the files as this answer saw them, for `review/done`. */
   readonly shown: number
+  /** Nothing that is new since the last review is missing here, so `review/done` would pass over nothing unseen. */
+  readonly hasAllNew: boolean
   /** The answer still holds while `review/revision` gives this. */
   readonly revision: string
   readonly changes: readonly ReviewedChange[]

@@ -57,6 +57,27 @@ describe('the starting point', () => {
     expect(await listed(project)).toEqual([])
   })
 
+  it("may move from a turn's or session's review only if that leaves out nothing new", async () => {
+    const project = await projectWith('echo 0 > a; echo 0 > b')
+    const mayMove = async (turn) => (await read(project, { session: 's', turn })).hasAllNew
+    await turn(project, 's', 1, 'echo 1 > a')
+    expect(await mayMove(1)).toBe(true)
+    await turn(project, 's', 2, 'echo 2 > a')
+    expect([await mayMove(1), await mayMove(2), await mayMove(undefined)]).toEqual([false, false, true])
+    await done(project, await read(project, { session: 's' }))
+    expect(await listed(project)).toEqual([])
+
+    await turn(project, 's', 3, 'echo 3 > a')
+    expect([await mayMove(3), await mayMove(undefined)]).toEqual([true, true])
+    project.sh('echo hand > b')
+    expect([await mayMove(3), await mayMove(undefined)]).toEqual([false, false])
+    await done(project, await read(project))
+
+    // From the session's start this is no change, though it is one since the last review.
+    await turn(project, 's', 4, 'echo 0 > a')
+    expect([await mayMove(4), await mayMove(undefined)]).toEqual([true, false])
+  })
+
   it('outlasts clean-up, which may take a state that was only shown', async () => {
     const project = await projectWith('echo 0 > a', { maxSnapshotsPerSession: 1 })
     await turn(project, 's', 1, 'echo reviewed > a')

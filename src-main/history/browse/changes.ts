@@ -45,7 +45,7 @@ function joinDifferences(parts: readonly Map<string, Difference>[]): Map<string,
   return joined
 }
 
-type Comparison = Omit<Parsed<'changes'>, 'workspace'>
+export type Comparison = Omit<Parsed<'changes'>, 'workspace'>
 type Compared = { readonly changes: Change[] } & LeftOut
 
 const onlyData = (differences: ReadonlyMap<string, Difference>): Map<string, Difference> =>

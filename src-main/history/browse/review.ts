@@ -9,13 +9,15 @@ import { announce, type Engine } from '../../engine/engine.ts'
 import type { Reader } from '../../engine/store/database.ts'
 import { findScan } from '../../engine/store/scans.ts'
 import { getSnapshot, insertSnapshot, startOfReview } from '../../engine/store/snapshots.ts'
+import type { View } from '../../engine/workspace/compare.ts'
+import type { Tracker } from '../../engine/workspace/tracker.ts'
 import { conversationOf } from '../records/conversation.ts'
 import { currentSession, getSession } from '../records/sessions.ts'
 import { turnsOfWorkspace, unknownTurn } from '../records/turns.ts'
 import { clearViewed, markOf, viewedMarks } from '../records/viewed.ts'
 import { refuseUnfinished } from '../upkeep/erase.ts'
 import { removeSnapshots } from '../upkeep/snapshot-edits.ts'
-import type { Changes } from './changes.ts'
+import type { Changes, Comparison } from './changes.ts'
 import { countsUnder } from './credit.ts'
 
 interface Scope extends Pick<Review, 'span' | 'start' | 'unprotectedTurns'> {
@@ -62,6 +64,21 @@ async function scopeOfWork(reader: Reader, workspace: number, session: string, t
   }
 }
 
+/** Whether a review of some work, which lists `shown` up to the files now, leaves out nothing since the last review. */
+async function hasAllNew(
+  comparer: Changes,
+  tracker: Tracker,
+  since: Comparison,
+  [from, now]: [View, View],
+  shown: readonly Change[],
+): Promise<boolean> {
+  const start = await comparer.viewOf(tracker, since.from)
+  const earlier = start.seq < from.seq && (await comparer.between(tracker, { ...since, ignored: true }, [start, from]))
+  if (earlier && earlier.changes.length > 0) return false
+  const paths = new Set(shown.flatMap(({ path, renamedFrom = path }) => [path, renamedFrom]))
+  return (await comparer.between(tracker, since, [start, now])).changes.every(({ path }) => paths.has(path))
+}
+
 export async function readReview(
   { db, workspaces }: Engine,
   comparer: Changes,
@@ -70,20 +87,26 @@ export async function readReview(
   const tracker = await workspaces.get(workspace)
   // Taken first, so that a write during the reading outdates the answer.
   const { revision } = db
-  const { covers, ...scope } =
-    session === undefined ? await sinceLastReview(db, tracker.id) : await scopeOfWork(db, tracker.id, session, turn)
+  const work = session === undefined ? undefined : await scopeOfWork(db, tracker.id, session, turn)
+  const unreviewed = await sinceLastReview(db, tracker.id)
+  const { covers, ...scope } = work ?? unreviewed
   const request = { ...scope.span, ignored, foldLogs: true, editedRenames: true, isLive: true }
   const views = await comparer.viewsOf(tracker, request)
   const { changes: all, ...leftOut } = await comparer.between(tracker, request, views)
-  const changes = await comparer.withAuthors(tracker, views, all.slice(0, limit))
+  const changes = (await comparer.withAuthors(tracker, views, all.slice(0, limit))).filter(covers)
+  const isPartial = all.length > limit
   const viewed = new Set(await viewedMarks(db, tracker.id))
   return {
     ...scope,
     ...leftOut,
     shown: views[1].seq,
     revision,
-    ...(all.length > limit && { isPartial: true }),
-    changes: changes.filter(covers).map((change) => {
+    ...(isPartial && { isPartial }),
+    hasAllNew:
+      !isPartial &&
+      scope.span.to === NOW &&
+      (!work || (await hasAllNew(comparer, tracker, { ...request, ...unreviewed.span }, views, changes))),
+    changes: changes.map((change) => {
       const mark = markOf(change)
       return { mark, isViewed: viewed.has(mark), ...change }
     }),

@@ -4,7 +4,7 @@ import type { Turn, Workspace } from '../../../src-main/contract/history.ts'
 import type { Review } from '../../../src-main/contract/review.ts'
 import { useAction } from '../../api/queries.ts'
 import { useFormat } from '../../i18n/format.ts'
-import { type ReviewScope, showPage, useNavigation } from '../../state/navigation.ts'
+import { type ReviewScope, showPage, showReview, useNavigation } from '../../state/navigation.ts'
 import { useTimeline } from '../../state/timeline.ts'
 import { Button, Tooltip } from '../../ui/button.tsx'
 import { EmptyState, ErrorState, LoadingState } from '../../ui/empty-state.tsx'
@@ -88,10 +88,10 @@ interface ReadingProps extends ScopedProps {
 function Reading({ workspace, keys, scope, review, turns, barStart, ignored, onIgnored }: ReadingProps): ReactNode {
   const t = useStrings()
   const format = useFormat()
-  const { span, start, shown, changes, unprotectedTurns, isPartial = false } = review
+  const { span, start, shown, changes, unprotectedTurns, hasAllNew, isPartial = false } = review
   const viewed = useViewed(workspace.id, changes)
   const drops = useDrops(workspace.id, span.from, scope.session)
-  const done = useAction('review/done')
+  const done = useAction('review/done', () => showReview())
   const hasIgnored = ignored || review.ignored !== undefined
   const isWork = start.kind === 'work'
 
@@ -103,23 +103,24 @@ function Reading({ workspace, keys, scope, review, turns, barStart, ignored, onI
       {t.progress(viewed.count, changes.length)}
     </span>
   )
-  const finish = isWork ? (
-    <Button icon={CheckCheck} disabled={isPartial || viewed.count === changes.length} onClick={viewed.markAll}>
-      {t.markAll}
-    </Button>
-  ) : (
-    <Tooltip text={t.doneHelp}>
-      <Button
-        variant="primary"
-        icon={Check}
-        busy={done.isPending}
-        disabled={isPartial}
-        onClick={() => done.mutate({ workspace: workspace.id, shown })}
-      >
-        {t.done}
+  const finish =
+    isWork && !hasAllNew ? (
+      <Button icon={CheckCheck} disabled={isPartial || viewed.count === changes.length} onClick={viewed.markAll}>
+        {t.markAll}
       </Button>
-    </Tooltip>
-  )
+    ) : (
+      <Tooltip text={t.doneHelp}>
+        <Button
+          variant="primary"
+          icon={Check}
+          busy={done.isPending}
+          disabled={!hasAllNew}
+          onClick={() => done.mutate({ workspace: workspace.id, shown })}
+        >
+          {t.done}
+        </Button>
+      </Tooltip>
+    )
 
   return (
     <>
