@@ -55,7 +55,7 @@ export async function writtenByGit(
   content: ContentReader,
   hops: readonly Hop[],
   differences: ReadonlyMap<string, Difference>,
-): Promise<string[]> {
+): Promise<Set<string>> {
   const wanted = namesByFolder([...differences.keys()])
   const trails = new Map<string, { sides: Sides; isGits: boolean }[]>()
   for (const { old, tip, writer } of hops) {
@@ -81,7 +81,7 @@ export async function writtenByGit(
     if (hasNewMode && (trail.at(-1)!.sides[1]?.mode === EXECUTABLE_MODE) !== ((after.mode & 0o100) !== 0)) return false
     return (await idsOf(content, after, algorithm)).includes(held[0])
   }
-  const written: string[] = []
-  for (const [path, difference] of differences) if (await isExplained(path, difference)) written.push(path)
+  const written = new Set<string>()
+  for (const [path, difference] of differences) if (await isExplained(path, difference)) written.add(path)
   return written
 }

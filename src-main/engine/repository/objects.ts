@@ -1,12 +1,10 @@
-// Reads commits and trees from a repository's copy, as gitformat-pack(5) lays them out. Git libraries load each pack
+// Reads commits and trees from a repository's files, as gitformat-pack(5) lays them out. Git libraries load each pack
 // whole, and a pack may be larger than the app may grow.
 import { inflateSync } from 'node:zlib'
 import { LRUCache } from 'lru-cache'
 import { bytesToName } from '../disk/names.ts'
-import type { ContentReader } from '../store/content.ts'
-import type { Reader } from '../store/database.ts'
-import { openRanges, type ReadRange } from '../store/ranges.ts'
-import type { RepositoryCopy } from './copies.ts'
+import type { ReadRange } from '../store/ranges.ts'
+import type { GitFiles } from './git-files.ts'
 
 export interface TreeItem {
   /** In octal, as git writes it. */
@@ -24,24 +22,18 @@ const IS_LARGE_OFFSET = 0x80000000
 
 const inflate = (bytes: Buffer): Buffer => inflateSync(bytes, { maxOutputLength: MAX_OBJECT_BYTES })
 
-/** Throws on an object that the copy lacks, and on bytes that git would not have written. */
+/** Throws on an object that is missing, and on bytes that git would not have written. */
 export class GitObjects {
-  readonly #copy: RepositoryCopy
   readonly #indexes: readonly string[]
-  readonly #content: ContentReader
   readonly #files: LRUCache<string, ReadRange>
   readonly #unpacked = new LRUCache<string, Buffer>({
     maxSize: MAX_OBJECT_BYTES,
     sizeCalculation: ({ length }) => length + 1,
   })
 
-  constructor(reader: Reader, content: ContentReader, copy: RepositoryCopy) {
-    this.#copy = copy
-    this.#content = content
-    this.#indexes = [...copy.files].flatMap(([path, { kind }]) =>
-      kind === 'file' && /^objects\/pack\/.+\.idx$/.test(path) ? path : [],
-    )
-    this.#files = new LRUCache({ max: 128, fetchMethod: (path) => openRanges(reader, content, this.#hashOf(path)) })
+  constructor({ indexes, open }: GitFiles) {
+    this.#indexes = indexes
+    this.#files = new LRUCache({ max: 128, fetchMethod: (path) => open(path) })
   }
 
   async commit(id: string): Promise<{ tree: string; parents: string[] }> {
@@ -65,21 +57,17 @@ export class GitObjects {
     return items
   }
 
-  #hashOf(path: string): string {
-    const state = this.#copy.files.get(path)
-    if (state?.kind !== 'file') throw new Error(`The copy lacks ${path}.`)
-    return state.hash
-  }
-
   async #read(id: string, depth: number): Promise<Buffer> {
-    const loose = `objects/${id.slice(0, 2)}/${id.slice(2)}`
-    const indexes = this.#copy.files.has(loose) ? [] : this.#indexes
-    for (const index of indexes) {
+    const loose = await this.#files
+      .forceFetch(`objects/${id.slice(0, 2)}/${id.slice(2)}`)
+      .then((read) => read(0, MAX_OBJECT_BYTES))
+      .then(inflate, () => undefined)
+    if (loose) return loose.subarray(loose.indexOf(0) + 1)
+    for (const index of this.#indexes) {
       const offset = await offsetIn(await this.#files.forceFetch(index), Buffer.from(id, 'hex'))
       if (offset !== undefined) return this.#unpack(index.replace(/idx$/, 'pack'), offset, id.length / 2, depth)
     }
-    const bytes = inflate(await this.#content.read(this.#hashOf(loose)))
-    return bytes.subarray(bytes.indexOf(0) + 1)
+    throw new Error(`The repository lacks ${id}.`)
   }
 
   async #unpack(pack: string, offset: number, idBytes: number, depth: number): Promise<Buffer> {
@@ -100,6 +88,7 @@ export class GitObjects {
       let back = -1
       do back = (back + 1) * 128 + ((byte = header.readUInt8(at++)) & 0x7f)
       while (byte & 0x80)
+      if (back > offset) throw new Error('The pack is damaged.')
       base = await this.#unpack(pack, offset - back, idBytes, depth + 1)
     }
     // The packed length is not recorded, but deflate never adds more than this.
@@ -132,19 +121,23 @@ async function offsetIn(index: ReadRange, id: Buffer): Promise<number | undefine
 
 function applyDelta(base: Buffer, delta: Buffer): Buffer {
   let at = 0
-  // The sizes of the base and of the result come first.
-  for (let sizes = 0; sizes < 2;) if (delta.readUInt8(at++) < 0x80) sizes++
+  const nextSize = (): number => {
+    let size = 0
+    for (let scale = 1, byte = 0x80; byte & 0x80; scale *= 128) size += ((byte = delta.readUInt8(at++)) & 0x7f) * scale
+    return size
+  }
+  const [baseSize, size] = [nextSize(), nextSize()]
+  if (baseSize !== base.length || size > MAX_OBJECT_BYTES) throw new Error('The delta is damaged or too large.')
   /** Little-endian, with only the bytes that `present` has a bit for. */
   const sparseNumber = (present: number): number =>
     [0, 1, 2, 3].reduce((sum, place) => (present & (1 << place) ? sum + delta.readUInt8(at++) * 256 ** place : sum), 0)
-  const parts: Buffer[] = []
-  for (let size = 0; at < delta.length;) {
+  const bytes = Buffer.alloc(size)
+  for (let filled = 0; filled < size;) {
     const instruction = delta.readUInt8(at++)
     if (instruction & 0x80) {
       const start = sparseNumber(instruction & 15)
-      parts.push(base.subarray(start, start + (sparseNumber((instruction >> 4) & 7) || 0x10000)))
-    } else parts.push(delta.subarray(at, (at += instruction)))
-    if ((size += parts.at(-1)!.length) > MAX_OBJECT_BYTES) throw new Error('The object is too large.')
+      filled += base.copy(bytes, filled, start, start + (sparseNumber((instruction >> 4) & 7) || 0x10000))
+    } else filled += delta.copy(bytes, filled, at, (at += instruction))
   }
-  return Buffer.concat(parts)
+  return bytes
 }

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto'
 import { type GitMove, shortCommit } from '../../contract/git-moves.ts'
 import type { ContentReader } from '../store/content.ts'
-import { type LogEntry, parseLog } from './refs.ts'
+import type { LogEntry } from './refs.ts'
 
 /** HEAD's way from one commit to the next. */
 export interface Hop {
@@ -44,10 +44,10 @@ function moveOf({ old, tip, message }: LogEntry): { move: LoggedMove; phase: str
 }
 
 /** One for each command. A rebase logs every commit that it picks. */
-export function movesIn(log: string): LoggedMove[] {
+export function movesIn(log: readonly LogEntry[]): LoggedMove[] {
   const moves: LoggedMove[] = []
   let isRebasing = false
-  for (const entry of parseLog(log)) {
+  for (const entry of log) {
     const { move, phase } = moveOf(entry)
     const isOfRebase = phase !== undefined && (move.kind === 'rebase' || move.kind === 'pull')
     if (isRebasing && isOfRebase && phase !== 'start') {

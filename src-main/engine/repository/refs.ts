@@ -33,7 +33,7 @@ export interface LogEntry {
 const OBJECT = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g
 
 export const parseLog = (text: string): LogEntry[] =>
-  [...text.matchAll(/^(\S+) ([0-9a-f]+) [^\t\n]*?(\d+) [+-]\d+(?:\t(.*))?$/gm)].map(
+  [...text.matchAll(/^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (?:(?!\t).){0,1000}? (\d+) [+-]\d+(?:\t(.*))?$/gm)].map(
     ([, old, tip, time, message = '']) => ({
       old: old!,
       tip: tip!,

@@ -1,5 +1,6 @@
 import { checksumOfScan } from './checksums.ts'
 import { type Reader, selectJson, type Transaction } from './database.ts'
+import { IS_IN_ORDER } from './snapshots.ts'
 
 /** What is never stored, written or deleted. */
 export interface Rules {
@@ -59,3 +60,33 @@ export const headChanges = (reader: Reader, workspace: number, since: number): P
        WHERE workspace = ? AND seq >= ? AND git_head NOT NULL) WHERE git_head <> earlier`,
     [workspace, since],
   )
+
+/** A look at git's HEAD. */
+export interface Sighting {
+  readonly seq: number
+  readonly head: string
+  /** That of its snapshot or, for a scan that has none, of the next one. Infinite if none follows. */
+  readonly time: number
+}
+
+/**
+ * In order, one for each snapshot and for each scan without one. They begin over a second before the scan `since`, so
+ * that none is parted from the others of its second.
+ */
+export async function sightingsSince(reader: Reader, workspace: number, since: number): Promise<Sighting[]> {
+  const rows = await selectJson<[seq: number, head: string, time: number | null]>(
+    reader,
+    'json_array(scans.seq, git_head, time) ORDER BY scans.seq, time',
+    `FROM scans LEFT JOIN snapshots ON snapshots.workspace = ?1 AND snapshots.seq = scans.seq AND ${IS_IN_ORDER}
+     WHERE scans.workspace = ?1 AND git_head NOT NULL AND scans.seq >= coalesce((
+       SELECT seq FROM snapshots WHERE workspace = ?1 AND seq <= ?2
+         AND time < (SELECT min(time) - 1000 FROM snapshots WHERE workspace = ?1 AND seq = ?2)
+       ORDER BY seq DESC LIMIT 1), 0)`,
+    [workspace, since],
+  )
+  let next = Infinity
+  return rows
+    .reverse()
+    .map(([seq, head, time]) => ({ seq, head, time: (next = time ?? next) }))
+    .reverse()
+}

@@ -16,6 +16,8 @@ import { isNever, isPartial, resolveState, sameContent, whyUnknown } from './sta
 /** A workspace at one scan, with the pre-images that fill in what the scan does not know. */
 export interface View {
   readonly seq: number
+  /** That of its snapshot, if it has one. */
+  readonly time?: number | null
   readonly preImages?: States
 }
 

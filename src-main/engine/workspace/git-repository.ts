@@ -1,14 +1,35 @@
 import { dirname, join, resolve } from 'node:path'
 import { namesByFolder, type NamesByFolder } from '../../contract/paths.ts'
-import { absoluteOf, fs, listNames, orNothing, type Stats, toDisk, workspacePathOf } from '../disk/disk.ts'
+import {
+  absoluteOf,
+  canonicalIfOpen,
+  fs,
+  listNames,
+  orNothing,
+  type Stats,
+  toDisk,
+  workspacePathOf,
+} from '../disk/disk.ts'
 import { bytesToName } from '../disk/names.ts'
 import { matchesStamp, type Stamp, trustedStamp } from '../disk/stamp.ts'
 import { parseGitIndex } from './git-index.ts'
 
-/** Does not wait on a pipe. */
-const readBytes = (file: string): Buffer =>
-  fs.readFileSync(toDisk(file), { flag: (fs.constants.O_RDONLY | fs.constants.O_NONBLOCK) as never })
-const readText = (file: string): string | undefined => orNothing(() => bytesToName(readBytes(file)).trim())
+/** For a file that names a folder, a ref or a commit. */
+const MAX_LINE_BYTES = 64 * 1024
+
+/** An agent may have put anything there. So this neither waits on a pipe nor reads a device, which may have no end. */
+function readBytes(file: string, maxBytes = Infinity): Buffer {
+  const descriptor = fs.openSync(toDisk(file), fs.constants.O_RDONLY | fs.constants.O_NONBLOCK)
+  try {
+    const stats = fs.fstatSync(descriptor)
+    if (!stats.isFile() || stats.size > maxBytes) throw new Error(`${file} is not as git writes it.`)
+    return fs.readFileSync(descriptor)
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+const readText = (file: string, maxBytes = MAX_LINE_BYTES): string | undefined =>
+  orNothing(() => bytesToName(readBytes(file, maxBytes)).trim())
 
 export const saysSha256 = (config: string): boolean => /objectformat\s*=\s*sha256/i.test(config)
 
@@ -46,11 +67,11 @@ export class GitRepository {
   }
 
   tracked(): NamesByFolder {
-    const { own, common } = this.#folders()
+    const { own, common } = this.folders()
     const readAt = Date.now()
     const stats = this.#indexStats()
     if (stats && matchesStamp(this.#indexStamp, stats)) return this.#tracked
-    const hashBytes = saysSha256(readText(join(common, 'config')) ?? '') ? 32 : 20
+    const hashBytes = saysSha256(readText(join(common, 'config'), Infinity) ?? '') ? 32 : 20
     // A split index keeps most entries in a shared file. An outdated one only adds paths.
     const files = orNothing(() => listNames(toDisk(own)))?.filter(
       (name) => name === 'index' || name.startsWith('sharedindex.'),
@@ -65,28 +86,31 @@ export class GitRepository {
 
   /** The commit that HEAD is at. */
   head(): string | null {
-    const { own, common } = this.#folders()
+    const { own, common } = this.folders()
     const head = readText(join(own, 'HEAD'))
     const ref = head?.match(/^ref: (refs\/.+)$/)?.[1]
     const packed = (): string | undefined =>
-      readText(join(common, 'packed-refs'))
+      readText(join(common, 'packed-refs'), Infinity)
         ?.split('\n')
         .find((line) => line.endsWith(` ${ref}`))
-    const line = ref ? (readText(join(common, ref)) ?? packed()) : head
+    const file = ref ? join(common, ref) : join(own, 'HEAD')
+    // The commit is shown, so a link or a `..` must not pass off another file, such as a key, as a ref.
+    if (!/[\\/](?:HEAD$|refs[\\/])/.test(canonicalIfOpen(file))) return null
+    const line = ref ? (readText(file) ?? packed()) : head
     return line?.match(/^[0-9a-f]{40,64}/)?.[0] ?? null
   }
 
   /** The folder that holds its refs and objects, as a path of the workspace or one outside it. */
   place(): string {
-    return workspacePathOf(this.#root, this.#folders().common)
+    return workspacePathOf(this.#root, this.folders().common)
   }
 
   #indexStats(): Stats | undefined {
-    return orNothing(() => fs.statSync(toDisk(join(this.#folders().own, 'index'))))
+    return orNothing(() => fs.statSync(toDisk(join(this.folders().own, 'index'))))
   }
 
-  /** In a worktree or submodule `.git` is a file that names the real folder. */
-  #folders(): { own: string; common: string } {
+  /** Where its HEAD is, and where its objects are. In a worktree or submodule `.git` is a file that leads there. */
+  folders(): { own: string; common: string } {
     const dotGit = join(this.#top, '.git')
     const isFile = orNothing(() => fs.statSync(toDisk(dotGit)).isFile())
     const own = isFile ? resolve(this.#top, readText(dotGit)?.replace(/^gitdir: /, '') ?? '.git') : dotGit

@@ -26,6 +26,7 @@ export async function viewOfSnapshot(reader: Reader, workspace: number, id: stri
   // Pre-images join the turn's snapshot, not a step's.
   return {
     seq: snapshot.seq,
+    time: snapshot.time,
     preImages: await (snapshot.kind === 'step' ? laterPreImages : ownPreImages)(reader, snapshot),
   }
 }
@@ -84,7 +85,7 @@ export class Changes {
       (renamedFrom ? [renamedFrom, path] : logs && sameContent(before, after) ? [] : [path]).concat(logs ?? [])
     const authorsOf = await authorsBetween(this.#engine.db, tracker.id, [from.seq, to.seq], changes.flatMap(namesOf))
     const [moves] = await this.#movesIn(tracker, [[from, to]])
-    const byGit = await madeByGit(this.#engine.store, tracker.id, moves!, changes)
+    const byGit = await madeByGit(this.#engine.store, moves!, changes)
     const authored = (change: Change): Change => ({
       authors: distinctAuthors(namesOf(change).flatMap(authorsOf)),
       ...(byGit?.has(change) && { byGit: true }),
@@ -122,10 +123,10 @@ export class Changes {
   async #movesIn(tracker: Tracker, spans: readonly (readonly [View, View])[]): Promise<SeenMove[][]> {
     const read = async (): Promise<SeenMove[][]> => {
       const moves = await gitMovesSince(this.#engine.store, tracker.id, Math.min(...spans.map(([from]) => from.seq)))
-      return spans.map(([from, to]) => movesBetween(moves, from.seq, to.seq))
+      return spans.map(([from, to]) => movesBetween(moves, from, to))
     }
     const moves = await read()
-    if (moves.flat().every(({ copy }) => copy)) return moves
+    if (moves.flat().every(({ source }) => source)) return moves
     // A snapshot is announced before its capture has copied the repository.
     await tracker.exclusive(async () => {})
     return read()
@@ -146,7 +147,7 @@ export class Changes {
       to.seq,
       to.preImages?.size,
       runs,
-      moves.filter(({ copy }) => copy).length,
+      moves.map(({ source, commit, hops }) => source && [commit, hops.length]),
     ].join()
     const known = this.#totals.get(key)
     if (known) return known
@@ -163,13 +164,17 @@ export class Changes {
       new Set((await foldLogs(this.#engine.db, tracker.id, [from, to], some)).map(({ path }) => path)).size
     const [files, ignored] = [await countPaths(changes), await countPaths(data)]
     const { differ, store } = this.#engine
-    const byGit = await madeByGit(store, tracker.id, moves, changes)
+    const byGit = await madeByGit(store, moves, changes)
     const edited = await differ.countLines(changes.filter((change) => !byGit?.has(change)))
     const git = byGit && { files: byGit.size, ...(await differ.countLines([...byGit])) }
     const [added, removed] = [edited.added + (git?.added ?? 0), edited.removed + (git?.removed ?? 0)]
     const totals = { files, added, removed, ...(ignored > 0 && { ignored }), ...(git && { git }) }
-    // What is pending may yet be filled in.
-    if (!data.some(({ before, after }) => [before, after].some((state) => whyUnknown(state) === 'pending')))
+    // What is pending may yet be filled in, and commits that could not be read may be back.
+    const lacksCommits = !byGit && moves.length > 0 && moves.every(({ source }) => source)
+    if (
+      !lacksCommits &&
+      !data.some(({ before, after }) => [before, after].some((state) => whyUnknown(state) === 'pending'))
+    )
       this.#totals.set(key, totals)
     return totals
   }

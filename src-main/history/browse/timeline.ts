@@ -106,10 +106,11 @@ function withGit(
   snapshots: readonly StoredSnapshot[],
   moves: readonly SeenMove[],
 ): TimelineRow[] {
-  const seqOf = new Map(snapshots.map(({ id, seq }) => [id, seq]))
+  const points = new Map(snapshots.map((snapshot) => [snapshot.id, snapshot]))
+  const now = { seq: Infinity }
   return rows.map((row) => {
     if (!row.span || row.kind === 'restore') return row
-    const git = movesBetween(moves, seqOf.get(row.span.from) ?? Infinity, seqOf.get(row.span.to) ?? Infinity)
+    const git = movesBetween(moves, points.get(row.span.from) ?? now, points.get(row.span.to) ?? now)
     return git.length > 0 ? { ...row, git: git.map(publicMove) } : row
   })
 }
@@ -170,7 +171,7 @@ function buildRows(
     const isFolded = kind === 'auto' && previous !== undefined && !snapshot.pinned && snapshot.label === ''
     // A loss begins a row, so that the row's point is the snapshot which can bring it back. So does an unprotected turn.
     // What git did has a row to itself.
-    const hasMoved = previous !== undefined && movesBetween(moves, previous.seq, snapshot.seq).length > 0
+    const hasMoved = previous !== undefined && movesBetween(moves, previous, snapshot).length > 0
     const open = lost.length === 0 && !hasMoved && !gaps.has(index - 0.75) ? folding : undefined
     folding = undefined
     // A recovery's rescue holds the edits made since the crash, and belongs to no restore.
