@@ -22,7 +22,7 @@ test('losses are flagged, and ignored data is folded away until it is asked for'
   await project.turn('Idle', {})
   await expect(timelineRow(page, 'between turns')).toContainText('Data lost')
   await timelineRow(page, 'between turns').click()
-  await expect(page.getByRole('alert').filter({ hasText: 'Deleted video.mov' })).toContainText('cannot undo that')
+  await expect(page.getByRole('alert').filter({ hasText: /video\.mov .* is gone/ })).toContainText('cannot undo that')
   await timelineRow(page, 'Start afresh').click()
   await expect(timelineRow(page, 'Start afresh')).toContainText('Repository lost')
   await expect(page.getByRole('alert')).toHaveText('The repository .git is gone. Turnback can bring it back.')

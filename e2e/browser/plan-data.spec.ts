@@ -36,7 +36,7 @@ test('a plan names losses, and lists ignored data in rows that are ticked whole'
   const box = (name) => dialog.getByRole('checkbox', { name, exact: true })
 
   await expect(dialog.getByRole('alert').first()).toHaveText(
-    'Deleted model.bin (2 GiB, over the size limit), which was not protected.',
+    'model.bin (2 GiB, over the size limit) is gone, and was not protected.',
   )
   await expect(dialog.getByRole('grid', { name: 'Files to change' }).getByRole('row')).toHaveText([
     /^\.gitGit repositoryBring back/,
@@ -47,7 +47,7 @@ test('a plan names losses, and lists ignored data in rows that are ticked whole'
     /^uploads\/30 filesBring back/,
     /^cache\/20 files · New ignored dataDelete/,
     /^logs\/web\.logA log that only grew/,
-    /^pg\/A server’s data · Stop the server first/,
+    /^pg\/A database server’s data · Stop the server first/,
   ])
   await expect(dialog).toContainText('Not stored, so left out: node_modules.')
   await expect(dialog).not.toContainText('Left as they are')

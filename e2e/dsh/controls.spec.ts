@@ -218,8 +218,8 @@ test('the header lists, takes, restores and deletes snapshots', async ({ app, ch
   await test.step('once a turn has followed a manual snapshot, the conversation goes back with it', async () => {
     await chat.turn('Second', bash('echo three > a.txt'))
     await button(page, 'Snapshots').click()
-    await dialog.getByText('Snapshots per session').click()
-    await expect(entry('This session')).toContainText('2 snapshots')
+    await dialog.getByText('Protected turns per session').click()
+    await expect(entry('This session')).toContainText('2 turns')
     await expect(dialog).toContainText('keeps its newest 200')
     await button(entry('Manual'), 'Rewind…').click()
     await expect(dialog).toHaveAccessibleName('Rewind to this snapshot, before turn 2')

@@ -67,11 +67,11 @@ test('a turn that loses something says so in its row as soon as it ends', async 
   await chat.turn('Prepare', bash('git init -q; truncate -s 2G video.mov'))
   await chat.turn('Tidy up', bash('rm -rf .git video.mov'))
   await expect(chat.row(2).getByRole('status').locator('p')).toHaveText([
-    'Deleted video.mov (over the size limit), which was not protected. Turnback cannot undo that.',
+    'video.mov (over the size limit) is gone, and was not protected. Turnback cannot undo that.',
     'The repository .git is gone. Turnback can bring it back.',
   ])
   await expect(chat.row(1).getByRole('status')).toHaveCount(0)
-  await expect(page.locator('.tb-loss-bar')).toContainText('Deleted video.mov')
+  await expect(page.locator('.tb-loss-bar')).toContainText(/video\.mov .* is gone/)
 })
 
 test('a hung app makes the turn late, and its late snapshot does not count', async ({ app, chat, machine }) => {

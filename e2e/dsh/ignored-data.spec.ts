@@ -40,7 +40,7 @@ test('one Rewind brings back the notes, the database and the unpushed commit', a
 
   const [{ session }] = await app.turns()
   const card = await chat.api('commands/execute', { args: { agentId: session, line: '/rewind 1', images: [] } })
-  const loss = 'Deleted model.bin (2 GiB, over the size limit), which was not protected.'
+  const loss = 'model.bin (2 GiB, over the size limit) is gone, and was not protected.'
   expect(card.result.text.split('\n')[1]).toBe(loss)
   expect(card.result.text).toContain(
     '1. restore .git (Git repository)\n2-3. restore dev.db (database with its logs)\nIgnored data:\n4-16. restore notes/ (12 files)',

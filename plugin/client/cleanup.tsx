@@ -111,7 +111,9 @@ function OrphanedSessions({ t, host }: Props): ReactElement {
                 t={t}
                 label={title}
                 rows={sessions}
-                render={(session) => <SessionRow t={t} title={session.title} count={session.snapshots.length} />}
+                render={(session) => (
+                  <SessionRow t={t} title={session.title} unit="snapshots" count={session.snapshots.length} />
+                )}
               />
               <Text>{t('orphans.about', { days: HIDDEN_DAYS })}</Text>
               <Button
@@ -133,15 +135,22 @@ function OrphanedSessions({ t, host }: Props): ReactElement {
   )
 }
 
-export function SessionRow(props: { t: Translate; title: string; count: number; isOpen?: boolean }): ReactElement {
-  const { t, title, count, isOpen } = props
+interface SessionRowProps {
+  readonly t: Translate
+  readonly title: string
+  readonly unit: 'snapshots' | 'turns'
+  readonly count: number
+  readonly isOpen?: boolean
+}
+
+export function SessionRow({ t, title, unit, count, isOpen }: SessionRowProps): ReactElement {
   return (
     <div className="tb-row">
       <span className="tb-name" title={title}>
         {title || t('list.untitled')}
       </span>
       {isOpen && <span className="tb-mark">{t('list.this-session')}</span>}
-      <span className="tb-reason">{t(count === 1 ? 'list.count.one' : 'list.count', { count })}</span>
+      <span className="tb-reason">{t(count === 1 ? `list.${unit}.one` : `list.${unit}`, { count })}</span>
     </div>
   )
 }

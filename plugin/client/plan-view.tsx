@@ -25,7 +25,7 @@ export function PlanView(props: PlanProps): ReactElement {
       {plan.undoes && (
         <Text>
           {words.undoes(
-            plan.undoes.kind,
+            plan.undoes,
             new Date(plan.undoes.time).toLocaleString(t('locale'), { dateStyle: 'medium', timeStyle: 'short' }),
           )}
         </Text>

@@ -13,6 +13,7 @@ test.each([
   ['Nothing was changed', revert, { outcome: 'partly', restored: [] }],
   ['Turn 7 is reverted in part', revert, { outcome: 'partly' }],
   ['Turn 7 is reverted in part', revert, { skipped: [{ path: 'b', reason: 'shared' }] }],
+  ['Undone', { session: 's', undo: 'x', isFilesOnly: true }, {}],
   ['The restore is still unfinished', { restore: 'x', action: 'rollback' }, { outcome: 'partly' }],
   ['Finished, with problems', { session: 's', turn: 2 }, { outcome: 'partly', restored: [], open: {} }],
 ])('"%s" heads the result of %o with %o', (title, target, result) => {

@@ -15,5 +15,6 @@ export function resultTitle(t: Translate, target: Target, result: RestoreResult)
     return t(isWhole ? 'revert.done' : 'revert.partly', { turn: target.revert })
   }
   if (outcome === 'partly') return t('done.partly')
+  if ('undo' in target) return t('undo.done')
   return open && 'turn' in target ? t('done.title', { turn: target.turn }) : t('recover.finish.done')
 }

@@ -32,7 +32,7 @@ function titleOf(t: Translate, state: RewindState): string {
   if (state.stage === 'done') return resultTitle(t, target, state.result)
   if (isRecovery(target)) return t(`recover.${target.action}.title`)
   if ('revert' in target) return t('revert.title', { turn: target.revert })
-  if ('undo' in target) return t(target.isFilesOnly ? 'undo.title' : 'undo')
+  if ('undo' in target) return t(target.isFilesOnly ? 'undo.action' : 'undo')
   return 'turn' in target
     ? t(target.snapshot ? 'rewind.title.snapshot' : 'rewind.title', { turn: target.turn })
     : t('restore')

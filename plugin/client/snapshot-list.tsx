@@ -201,7 +201,7 @@ function SnapshotList({ t, host, flow, sessionId: session, onClose }: Props & { 
                   label={t('list.sessions')}
                   rows={list.sessions}
                   render={({ id, title, turns }) => (
-                    <SessionRow t={t} title={title} count={turns} isOpen={id === session} />
+                    <SessionRow t={t} title={title} unit="turns" count={turns} isOpen={id === session} />
                   )}
                 />
                 <p className="tb-note">{t('list.sessions.about', { limit: list.sessionLimit })}</p>

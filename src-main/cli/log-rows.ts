@@ -4,7 +4,7 @@ import { type Log, lossesOf, NOW, type SnapshotKind, type TimelineRow } from '..
 import type { RestoreRecord } from '../contract/restores.ts'
 import { counted } from '../contract/words/amounts.ts'
 import { wordGitMoves } from '../contract/words/git-moves.ts'
-import { wordLosses } from '../contract/words/losses.ts'
+import { labelLosses, wordLosses } from '../contract/words/losses.ts'
 import { REASON_WORDS } from '../contract/words/reasons.ts'
 import { ID_LENGTH } from '../engine/store/snapshots.ts'
 import { timeOf } from './output.ts'
@@ -44,9 +44,12 @@ function titleOf(row: TimelineRow): string {
   }
 }
 
-function describeTotals({ files, added, removed, ignored }: ChangeTotals): string {
-  const changed = files > 0 ? `${counted(files, 'file')} +${added} -${removed}` : 'no files changed'
-  return ignored ? `${changed}, and ${counted(ignored, 'ignored path')}` : changed
+function describeTotals({ files, added, removed, ignored }: ChangeTotals, row: TimelineRow): string {
+  const data = ignored && counted(ignored, 'ignored path')
+  if (files > 0) return `${counted(files, 'file')} +${added} -${removed}${data ? `, and ${data}` : ''}`
+  if (data) return `${data} changed`
+  // A repository, and what was never stored, are in no count.
+  return lossesOf(row).length > 0 ? labelLosses('en', lossesOf(row)).toLowerCase() : 'no files changed'
 }
 
 function factsOf(row: TimelineRow, titles: ReadonlyMap<string, string>): (string | false | null | undefined)[] {
@@ -97,7 +100,7 @@ export function describeRows(
   const losses = describeLosses(rows)
   return rows.flatMap((row) => {
     const changes = totals.get(row.id)
-    const facts = [changes && describeTotals(changes), row.point?.pinned && 'pinned', ...factsOf(row, titles)]
+    const facts = [changes && describeTotals(changes, row), row.point?.pinned && 'pinned', ...factsOf(row, titles)]
     const automatic = withAutomatic && row.kind === 'between' ? (row.automatic ?? []) : []
     const details = [
       facts.filter(Boolean).join(' · '),

@@ -33,3 +33,7 @@ export interface RestoreRecord {
   /** Its rescue was deleted or has expired, so it cannot be undone. */
   readonly isRescueGone?: true
 }
+
+/** What a write is to the user. A rewind that left the conversation where it was is a restore. */
+export const shownKindOf = ({ kind, rewound }: RestoreRecord): RestoreKind =>
+  kind === 'rewind' && !rewound ? 'restore' : kind

@@ -126,12 +126,16 @@ export function wholesOf(items: readonly PlanItem[]): Map<string, PlanItem[]> {
   return wholes
 }
 
-/** Among ignored data only files count, as in the row of a fold. Where it has only folders, they count as any other. */
+/**
+ * Among ignored data only files count, as in the row of a fold. Where it has only folders, they count as any other.
+ * Nor does a folder count that comes or goes with the data or repository in it, since it would read as one more file.
+ */
 export function tallyOf(items: readonly PlanItem[], selection: Selection): Tally {
   const wholes = [...wholesOf(items)].map(([path, members]) => {
     const own = members.find((item) => item.path === path)
     const { repository, data, unit } = own ?? members[0]!
     return {
+      path,
       group: repository ? 'repositories' : data ? 'data' : 'sources',
       isDeleted: own !== undefined && effectOf(own, selection) === 'delete',
       isFolder: own !== undefined && unit === undefined && subjectOf(own, selection).kind === 'folder',
@@ -144,8 +148,10 @@ export function tallyOf(items: readonly PlanItem[], selection: Selection): Tally
   const inGroup = (name: string): typeof wholes => wholes.filter(({ group }) => group === name)
   const [data, repositories] = [inGroup('data'), inGroup('repositories')]
   const files = data.filter(({ isFolder }) => !isFolder)
+  const holders = new Set([...files, ...repositories].flatMap(({ path }) => ancestorsOf(path)))
+  const sources = inGroup('sources').filter(({ path, isFolder }) => !(isFolder && holders.has(path)))
   return {
-    ...amountsOf([...inGroup('sources'), ...(files.length > 0 ? [] : data)]),
+    ...amountsOf([...sources, ...(files.length > 0 ? [] : data)]),
     ...(files.length > 0 && { data: amountsOf(files) }),
     ...(repositories.length > 0 && { repositories: amountsOf(repositories) }),
   }

@@ -10,8 +10,12 @@ export interface ReviewScope {
   readonly turn?: number | undefined
 }
 
+type Page = 'history' | 'review' | 'settings' | 'storage' | 'protection'
+
 interface Navigation {
-  readonly page: 'history' | 'review' | 'settings' | 'storage' | 'protection'
+  readonly page: Page
+  /** The pages that Back returns through, the nearest last. */
+  readonly trail: readonly Page[]
   readonly workspace: string | null
   /** Null shows the whole workspace. */
   readonly session: string | null
@@ -35,7 +39,15 @@ const RESULTS = { base: 'after', selected: 'after' } as const
 const UNSELECTED = { row: null, sought: null, base: null, baseStep: null, moments: RESULTS }
 
 export const useNavigation = createKept<Navigation>(
-  (): Navigation => ({ page: 'history', workspace: null, session: null, review: {}, ...UNSELECTED, ...UNFILTERED }),
+  (): Navigation => ({
+    page: 'history',
+    trail: [],
+    workspace: null,
+    session: null,
+    review: {},
+    ...UNSELECTED,
+    ...UNFILTERED,
+  }),
   {
     name: 'turnback.navigation',
     partialize: ({ workspace }) => ({ workspace }),
@@ -70,8 +82,9 @@ export function showReview(review: ReviewScope = {}): void {
 /** Brings the window to a workspace, a session or a turn. */
 export function reveal({ workspace, session, turn, page }: Destination): void {
   showWorkspace(workspace)
-  useNavigation.setState({ page: page ?? 'history', session: session ?? null, sought: { workspace, session, turn } })
+  useNavigation.setState({ session: session ?? null, sought: { workspace, session, turn } })
   if (page === 'review') showReview({ session, turn })
+  else if (page) showPage(page)
 }
 
 /** Null ends the comparison. */
@@ -88,10 +101,19 @@ export function clearFilters(): void {
 }
 
 export function showProtection(workspace: string): void {
-  if (workspace !== useNavigation.getState().workspace) showWorkspace(workspace)
+  if (workspace !== useNavigation.getState().workspace)
+    useNavigation.setState({ workspace, session: null, review: {}, ...UNSELECTED, ...UNFILTERED })
   showPage('protection')
 }
 
-export function showPage(page: Navigation['page']): void {
-  useNavigation.setState({ page })
+export function showPage(page: Page): void {
+  useNavigation.setState(({ page: left, trail }) => {
+    // The history and the review have no Back, so a trail starts at them.
+    const way = left === 'history' || left === 'review' ? [left] : [...trail, left]
+    return { page, trail: way.includes(page) ? way.slice(0, way.indexOf(page)) : way }
+  })
+}
+
+export function goBack(): void {
+  showPage(useNavigation.getState().trail.at(-1) ?? 'history')
 }

@@ -21,12 +21,12 @@ it('finds the first bad snapshot in fresh copies, whose links do not lead back t
   expect(fs.existsSync(join(box.workspace, 'pkg/node_modules/dep'))).toBe(true)
 })
 
-it('says how to export the step that broke it, which no list of snapshots shows', async () => {
+it('names the session, and says how to export the step that broke it, which no list of snapshots shows', async () => {
   const box = createSandbox()
   const good = (await box.json(['snap'])).id
   const { call } = await box.serve()
   const place = { session: 's', turn: 1, deadline: Date.now() + 60_000 }
-  const session = { id: 's', folder: box.workspace, dshHome: join(box.root, 'dsh'), createdAt: 1 }
+  const session = { id: 's', title: 'Shop work', folder: box.workspace, dshHome: join(box.root, 'dsh'), createdAt: 1 }
   await call('turns/start', { ...place, session, prompt: 'Go', startedAt: Date.now(), instance: 'test', steps: true })
   for (const name of ['broken', 'later']) {
     await call('steps/start', { ...place, call: name, tool: 'bash', command: name })
@@ -36,6 +36,7 @@ it('says how to export the step that broke it, which no list of snapshots shows'
   await call('turns/end', { ...place, outcome: 'completed' })
   const bad = (await box.json(['snap'])).id
   const { stdout } = await box.run(['bisect', good, bad, '--run', 'test ! -e broken'], { env })
+  expect(stdout).toContain('Turn 1 of "Shop work": Go\n')
   const id = /turnback export (\w+) FOLDER/.exec(stdout)?.[1]
   expect(await box.json(['export', String(id), join(box.root, 'copy')])).toMatchObject({ files: 1 })
   expect(fs.readdirSync(join(box.root, 'copy'))).toEqual(['broken'])

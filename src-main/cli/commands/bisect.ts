@@ -8,6 +8,7 @@ import {
   DEFAULT_RUN_SECONDS,
   MAX_RUN_SECONDS,
 } from '../../contract/bisect.ts'
+import type { Session } from '../../contract/history.ts'
 import { counted } from '../../contract/words/amounts.ts'
 import { type Context, notEmpty } from '../context.ts'
 import { section, tell } from '../output.ts'
@@ -51,7 +52,10 @@ export function addBisectCommand(program: Command, context: Context): void {
         signal: stop.signal,
         onProgress: (progress) => tell(describeProgress(progress)),
       })
-      context.report(result, () => describeResult(result))
+      const { sessions } = await context.withOwner((owner) =>
+        owner.call('timeline', { workspace: context.workspace() }),
+      )
+      context.report(result, () => describeResult(result, sessions))
     })
 }
 
@@ -76,10 +80,11 @@ function describeProgress({ runs, runsLeft, current }: BisectProgress): string[]
   return [`Testing ${current.snapshot} (run ${runs.length + 1} of at most ${runs.length + runsLeft})`]
 }
 
-function describeCause({ turn, step, authors }: Culprit): string[] {
+function describeCause({ turn, step, authors }: Culprit, sessions: readonly Session[]): string[] {
   if (turn) {
+    const title = sessions.find(({ id }) => id === turn.session)?.title
     return [
-      `Turn ${turn.turn} of session ${turn.session}: ${turn.prompt}`,
+      `Turn ${turn.turn} of ${title ? JSON.stringify(title) : 'an untitled session'}: ${turn.prompt}`,
       ...(step ? [`Step ${step.number} (${step.tool}): ${step.command}`] : []),
       ...(authors.every((author) => 'step' in author) ? [] : ['The change may also have come from outside DSH.']),
     ]
@@ -89,11 +94,11 @@ function describeCause({ turn, step, authors }: Culprit): string[] {
   return ['The change cannot be put down to one turn.']
 }
 
-function describeResult(result: BisectResult): string[] {
+function describeResult(result: BisectResult, sessions: readonly Session[]): string[] {
   const { firstBad, lastGood, runs } = result
   return [
     `The first bad snapshot is ${firstBad}, found in ${counted(runs.length, 'run')}.`,
-    ...describeCause(result),
+    ...describeCause(result, sessions),
     ...(result.wasBroughtBack ? ['The fault was gone for a while, until a restore brought it back.'] : []),
     ...section(
       'This may be wrong, because it or the snapshot before it was tested without these files:',
@@ -103,7 +108,7 @@ function describeResult(result: BisectResult): string[] {
     `Get a copy of it: turnback export ${firstBad} FOLDER`,
     ...section(
       'These broke it too, but were taken back:',
-      result.passedOver.map((each) => `${each.firstBad}  ${describeCause(each)[0]}`),
+      result.passedOver.map((each) => `${each.firstBad}  ${describeCause(each, sessions)[0]}`),
     ),
     ...(result.skipsIgnored ? ['Changes to ignored data were left out. Add --ignored to test them too.'] : []),
     ...section('Copied from the workspace as they are now:', result.borrowed),

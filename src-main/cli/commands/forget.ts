@@ -130,7 +130,7 @@ const describeText = (verb: string, { versions, files, records, keptIn }: TextFo
   `${verb} the text in ${counted(versions, 'stored version')}, and in ${describeRecords(records)}.`,
   ...(versions + records === 0 ? ['If you expected it there, check how it is spelt.'] : []),
   ...section(
-    'A version that holds it goes whole, and cannot be restored. These files have some:',
+    'A version that holds it is removed whole, and cannot be restored. These files have some:',
     describeFiles(files),
   ),
   ...section('It stays in these names and ignore files:', keptIn),

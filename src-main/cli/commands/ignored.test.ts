@@ -47,6 +47,23 @@ it("bisects with today's ignored data, or with each snapshot's own", async () =>
   expect(own).toMatchObject({ firstBad: to, borrowed: [], skipsIgnored: false })
 })
 
+it('never logs a turn that deleted ignored data or a repository as one that changed nothing', async () => {
+  const box = createSandbox()
+  box.write({ '.gitignore': 'data/\n', 'data/shop.db': 'rows', 'data/more': '' })
+  box.write({ '.git/HEAD': 'ref: refs/heads/main\n', '.git/objects/x': '', '.git/refs/y': '' })
+  const { call } = await box.serve()
+  const session = { id: 's', folder: box.workspace, dshHome: join(box.root, 'dsh'), createdAt: 1 }
+  for (const [index, path] of ['data/shop.db', '.git'].entries()) {
+    const place = { session: 's', turn: index + 1, deadline: Date.now() + 60_000 }
+    await call('turns/start', { ...place, session, prompt: path, startedAt: Date.now(), instance: 'test' })
+    fs.rmSync(join(box.workspace, path), { recursive: true })
+    await call('turns/end', { ...place, outcome: 'completed' })
+  }
+  const { stdout } = await box.run(['log'])
+  expect(stdout).toMatch(/Turn 1: data\/shop\.db\n +1 ignored path changed · /)
+  expect(stdout).toMatch(/Turn 2: \.git\n +repository lost · /)
+})
+
 it('logs a loss with the snapshot before it', async () => {
   const box = createSandbox()
   box.write({ a: '', 'lib/.git/HEAD': 'ref: refs/heads/main\n', 'lib/.git/objects/x': '', 'lib/.git/refs/y': '' })

@@ -11,7 +11,7 @@ import {
   writeOutcome,
 } from '../../contract/plan.ts'
 import type { AddedBack, RepositoryNote } from '../../contract/repositories.ts'
-import type { RestoreRecord } from '../../contract/restores.ts'
+import { type RestoreRecord, shownKindOf } from '../../contract/restores.ts'
 import {
   effectOf,
   forecastOf,
@@ -144,7 +144,7 @@ export function describePlan(plan: Plan, selection: Selection, git?: readonly Ad
   return [
     ...describeLosses(skipped),
     ...describeRepositories(report, false),
-    ...(plan.undoes ? [ENGLISH.undoes(plan.undoes.kind, timeOf(plan.undoes.time))] : []),
+    ...(plan.undoes ? [ENGLISH.undoes(plan.undoes, timeOf(plan.undoes.time))] : []),
     ...sources.map((row) => describeRow(row, plan)),
     ...(data.length > 0 ? [`${ENGLISH.rows.data}:`, ...data.map((row) => describeRow(row, plan))] : []),
     ...(plan.viewer && plan.items.length > 0
@@ -163,8 +163,8 @@ export function describePlan(plan: Plan, selection: Selection, git?: readonly Ad
 const AFTERWARDS: Record<ItemWarning, string> = {
   'uncertain-work': "Warning: this took back changes that may not have been the session's own.",
   'others-work': "Warning: this took back changes that were not, or may not have been, the session's own.",
-  'edited-since': 'Warning: this also took back edits made since that restore.',
-  'maybe-edited': 'Warning: any edits made since that restore were taken back too.',
+  'edited-since': 'Warning: this also took back edits that were made afterwards.',
+  'maybe-edited': 'Warning: any edits that were made afterwards were taken back too.',
 }
 
 function describeWritten({ restored, tally, rescue }: PlanReport): string[] {
@@ -183,7 +183,9 @@ export function describeResult(report: PlanReport): string[] {
   const leftovers = [
     ...describeLosses(skipped),
     ...describeRepositories(report, true),
-    ...(undoes ? [`Undo of the ${undoes.kind} of ${timeOf(undoes.time)}.`] : []),
+    ...(undoes
+      ? [`Undo of the ${undoes.isDrop ? 'dropped change' : shownKindOf(undoes)} of ${timeOf(undoes.time)}.`]
+      : []),
     ...describeSkipped(skipped),
     ...hintsOn(skipped),
     ...describeFailed('Failed:', failed),

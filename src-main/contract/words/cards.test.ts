@@ -49,7 +49,7 @@ test('a clean-up says what its figures leave out', () => {
   expect(word({ card: 'cleanup', value: { token: 't', snapshots: 0, bytes: 0, staysOverQuota: true } })).toEqual([
     'Clean-up removes 0 snapshots.',
     'Confirm: /rewind cleanup --confirm t',
-    'Packing tighter may still free some space.',
+    'Clean-up compacts the store, which may still free some space.',
     'What must be kept is over the quota by itself, so history may stay over it.',
   ])
   expect(word({ card: 'cleaned', value: { removedSnapshots: 1, freedBytes: 0, passedOver: 2 } })[1]).toBe(

@@ -93,7 +93,9 @@ export const wordPreview = (turn: number, preview: Value<'preview'>): string[] =
     ...describeChanges(preview),
     ...listed(preview.failed, ({ path, message }) => `Cannot restore ${path}: ${message}`),
     ...leftAlone(preview.skipped),
-    preview.skipped.some(isOffer) ? 'To change what is left by default too, press Rewind and tick it.' : '',
+    preview.skipped.some(isOffer)
+      ? 'Some paths are left alone only by default. To include one, press Rewind and tick it.'
+      : '',
   ].filter(Boolean)
 
 export const wordLeftovers = ({
@@ -105,7 +107,7 @@ export const wordLeftovers = ({
 }: Value<'leftovers'>): string[] => [
   ...losses(skipped),
   ...typedRepositories(repositories, snapshot, true),
-  ...listed(notCarried, (name) => `Subagent not carried: ${name}`),
+  ...listed(notCarried, (name) => `Subagent left in the original session: ${name}`),
   ...listed(failed, ({ path, message }) => `Failed ${path}: ${message}`),
   ...leftAlone(skipped),
 ]

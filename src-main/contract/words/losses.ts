@@ -23,7 +23,7 @@ const WORDS: Readonly<Record<Language, LossWords>> = {
       folder: 'Data lost',
       more: 'Data lost',
       repository: 'Repository lost',
-      branch: 'Branch lost',
+      branch: 'Git branch lost',
       tag: 'Tag lost',
       stash: 'Stash lost',
     },
@@ -33,7 +33,7 @@ const WORDS: Readonly<Record<Language, LossWords>> = {
       return `The repository ${path} is ${fate}. ${canComeBack ? help : 'Turnback has no whole copy of it, so it cannot bring it back.'}`
     },
     ref({ kind, name, fate, canComeBack }, place) {
-      const subject = `${name ? `The ${kind} “${name}”` : `A ${kind}`}${place && ` in ${place}`}`
+      const subject = `${name ? `The git ${kind} “${name}”` : `A git ${kind}`}${place && ` in ${place}`}`
       const event = fate === 'gone' ? 'is gone' : 'was moved away from its last commit'
       return `${subject} ${event}. ${canComeBack ? 'Turnback can bring it back.' : 'Turnback has no whole copy of the repository, so it may not come back.'}`
     },
@@ -45,7 +45,7 @@ const WORDS: Readonly<Record<Language, LossWords>> = {
       folder: '数据丢失',
       more: '数据丢失',
       repository: '仓库丢失',
-      branch: '分支丢失',
+      branch: 'Git 分支丢失',
       tag: '标签丢失',
       stash: '贮藏丢失',
     },

@@ -27,7 +27,7 @@ const several = (count: number, noun: string): string => `${number(count)} ${nou
 
 export const ENGLISH_ROWS: RowWords = {
   data: 'Ignored data',
-  kinds: { database: 'database with its logs', server: 'a server’s data', repository: 'Git repository' },
+  kinds: { database: 'database with its logs', server: 'a database server’s data', repository: 'Git repository' },
   help: {
     server: 'A database server’s files are written together or not at all. The server must not be running.',
     repository: 'It is written or removed whole, with its commits, branches and stashes.',
@@ -40,7 +40,7 @@ export const ENGLISH_ROWS: RowWords = {
   openIn: (program) => `open in the program ${program}`,
   overBudget: ({ bytes, paths }) => `over the budget of ${sizeOf(bytes)} or ${several(paths, 'path')}`,
   loss: (fate, name, details) =>
-    `${{ gone: 'Deleted', changed: 'Changed', shrank: 'Deleted files in' }[fate]} ${name} (${details.join(', ')}), which was not protected.`,
+    `${name} (${details.join(', ')}) ${{ gone: 'is gone', changed: 'has changed', shrank: 'has lost files' }[fate]}, and was not protected.`,
   standing: (names, more) =>
     `Not stored, so left out: ${names.join(', ')}${more > 0 ? ` and ${number(more)} more` : ''}.`,
   reinstall: ({ lockFile, folder }) =>
@@ -49,7 +49,7 @@ export const ENGLISH_ROWS: RowWords = {
 
 export const CHINESE_ROWS: RowWords = {
   data: '被忽略的数据',
-  kinds: { database: '数据库及其日志', server: '服务器的数据', repository: 'Git 仓库' },
+  kinds: { database: '数据库及其日志', server: '数据库服务器的数据', repository: 'Git 仓库' },
   help: {
     server: '数据库服务器的文件要么一起写入，要么都不写入。服务器必须处于停止状态。',
     repository: '仓库会连同其中的提交、分支和贮藏一起整体写入或移除。',

@@ -3,7 +3,7 @@
 import type { AuthorLabel } from '../authors.ts'
 import type { UnknownReason } from '../files.ts'
 import type { Amounts, FailureReason, Reach, SkippedPath, Tally } from '../plan.ts'
-import type { RestoreKind } from '../restores.ts'
+import { type RestoreRecord, shownKindOf } from '../restores.ts'
 import type { Effect, Mark, PlanCounts, Warning } from '../selection.ts'
 import { counted } from './amounts.ts'
 import { CHINESE_ROWS, ENGLISH_ROWS, type RowWords } from './plan-rows.ts'
@@ -31,7 +31,7 @@ export interface PlanWords {
   readonly replace: string
   readonly agentsStopped: string
   readonly othersKept: string
-  readonly undoes: (kind: RestoreKind, time: string) => string
+  readonly undoes: (write: RestoreRecord, time: string) => string
   readonly warnings: Readonly<Record<Warning['kind'], (details: WarningDetails) => string>>
   readonly counts: (counts: PlanCounts) => string[]
   readonly written: (tally: Tally, failed: number) => string[]
@@ -80,7 +80,7 @@ export const ENGLISH: PlanWords = {
   },
   skipped: {
     'unknown-then': 'not in the snapshot',
-    'uncovered-now': 'not covered now',
+    'uncovered-now': 'not protected now',
     'not-empty': 'holds something that stays',
     'ignore-file': 'an ignore file is never overwritten or deleted',
     'left-out': 'left out',
@@ -133,7 +133,10 @@ export const ENGLISH: PlanWords = {
   onlySession: 'Only this session’s changes',
   agentsStopped: 'The agents and background jobs in this folder have already been stopped.',
   othersKept: 'Changes that are not, or may not be, this session’s are kept. Tick them to take them back too.',
-  undoes: (kind, time) => `This takes back the ${kind} of ${time}.`,
+  undoes: (write, time) =>
+    write.isDrop
+      ? `This brings back the change that was dropped at ${time}.`
+      : `This takes back the ${shownKindOf(write)} of ${time}.`,
   warnings: {
     'git-head-moved': ({ then, now }) =>
       `Git has moved ${then ? `from ${short(then)} to ${short(now)} since this snapshot` : 'to another commit'}. The files go back, but the repository does not.`,
@@ -151,9 +154,9 @@ export const ENGLISH: PlanWords = {
     'others-work': ({ flag }) =>
       `This takes back changes that are not, or may not be, this session’s.${keepWith(flag)}`,
     'uncertain-work': () => 'Changes marked Uncertain may not be this session’s. Check the ticked ones.',
-    'edited-since': ({ flag }) => `This also takes back edits made since that restore.${keepWith(flag)}`,
+    'edited-since': ({ flag }) => `This also takes back edits that were made afterwards.${keepWith(flag)}`,
     'maybe-edited': ({ flag }) =>
-      `Any edits made since that restore are taken back too, unless you ${flag ? `leave them out with ${flag}` : 'untick them'}.`,
+      `Any edits that were made afterwards are taken back too, unless you ${flag ? `leave them out with ${flag}` : 'untick them'}.`,
   },
   counts: (counts) => [
     ...orAlone(
@@ -221,7 +224,7 @@ const CHINESE: PlanWords = {
     'uncovered-now': '目前不在保护范围内',
     'not-empty': '文件夹中还有需要保留的内容',
     'ignore-file': '忽略文件不会被覆盖或删除',
-    'left-out': '你没有勾选',
+    'left-out': '未勾选',
     shared: '有一处改动可能来自其他会话，因此保留',
     gone: '已不存在，且未曾保存',
     'in-use': '正被其他程序打开',
@@ -266,21 +269,23 @@ const CHINESE: PlanWords = {
   onlySession: '仅本会话的改动',
   agentsStopped: '此文件夹中的智能体和后台任务已被停止。',
   othersKept: '不属于（或可能不属于）本会话的改动会被保留。如需一并去掉，请勾选它们。',
-  undoes: (kind, time) =>
-    `这会撤销 ${time} 的那次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[kind]}。`,
+  undoes: (write, time) =>
+    write.isDrop
+      ? `这会找回 ${time} 丢弃的那处改动。`
+      : `这会撤销 ${time} 的那次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[shownKindOf(write)]}。`,
   warnings: {
     'git-head-moved': ({ then, now }) =>
       `此快照之后，Git 已从 ${short(then)} 移到 ${short(now)}。文件会恢复，但仓库不会改变。`,
     'different-project': () => '此文件夹现在似乎是另一个项目，请仔细核对列表。',
     'other-project': () => '这段历史所属的文件夹已被另一个项目取代。继续操作会覆盖或删除那个项目的文件。',
-    'may-be-moved': () => '有未保存的内容已不存在。如果它只是被改名，请取消勾选它的新名字。',
+    'may-be-moved': () => '有快照未包含的内容已不存在。如果它只是被改名，请取消勾选它的新名字。',
     'newly-excluded': () => '忽略规则使部分路径无法恢复。如需恢复，请从 .turnbackignore 或设置中去掉这些规则。',
     'worked-elsewhere': () => '其中有些轮次在另一个文件夹（例如工作树）中运行，那里的文件保持不变。',
     'inexact-step': () => 'Turnback 可能漏掉了这一步前后的改动，文件可能无法与当时完全一致。回到整轮之前则是准确的。',
     'others-work': () => '这会去掉不属于（或可能不属于）本会话的改动。',
     'uncertain-work': () => '标为“不确定”的改动可能不属于本会话，请核对已勾选的项。',
-    'edited-since': () => '那次恢复之后的改动也会被去掉。',
-    'maybe-edited': () => '那次恢复之后如有改动，也会被去掉，除非取消勾选。',
+    'edited-since': () => '那次操作之后的改动也会被去掉。',
+    'maybe-edited': () => '那次操作之后如有改动，也会被去掉，除非取消勾选。',
   },
   counts: (counts) => [
     ...orAlone(

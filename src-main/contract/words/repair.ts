@@ -28,7 +28,7 @@ export const REPAIR_WORDS = {
     upTo: (time: string): string => `The newest is from ${time}; any that were taken after it are lost.`,
     lost: (count: number): string => `${counted(count, 'snapshot')} could not be recovered.`,
     damaged: (count: number): string =>
-      `Stored content of ${counted(count, 'file')} is lost. Verify names them, and the next snapshot stores again what is still on disk.`,
+      `Stored content of ${counted(count, 'file')} is lost. Run Verify to list them. The next snapshot stores again what is still on disk.`,
     nothingLost: 'Nothing was lost.',
     setAside: (folder: string): string => `The damaged or unknown files were set aside in ${folder}.`,
     goesOn: 'Protection goes on.',

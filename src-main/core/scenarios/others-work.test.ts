@@ -1,3 +1,4 @@
+import fs from 'node:fs'
 import { describe, expect, it, vi } from 'vitest'
 import { forecastOf } from '../../contract/selection.ts'
 import { startingTicks } from '../../contract/ticks.ts'
@@ -63,6 +64,17 @@ describe('a dialog starts on keeping the work of others', () => {
     project.sh('echo h > hand')
     expect((await project.apply(await rewind(project))).deleted).toEqual(['hand', 'ours'])
   })
+})
+
+it.each(['restore', 'rewind'])('a %s brings a deleted folder back whole, with no word of others', async (kind) => {
+  const project = await projectWith('mkdir d; echo 1 > a; echo 1 > d/b')
+  const [snapshot, tree] = [await project.snap(), project.tree()]
+  await turn(project, 'a', 1, 'echo 2 > a')
+  fs.rmSync(project.root, { recursive: true })
+  const plan = await (kind === 'rewind' ? rewind(project) : project.plan(snapshot))
+  expect([plan.warnings, forecastOf(plan, {}).warnings]).toEqual([[], []])
+  await confirmAsShown(project, plan)
+  expect(project.tree()).toEqual(tree)
 })
 
 describe('beside a background job', () => {

@@ -1,8 +1,9 @@
 import type { SessionSnapshot, SessionSnapshots } from '../../contract/dsh.ts'
+import { shownKindOf } from '../../contract/restores.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { listSnapshots, publicSnapshot } from '../../engine/store/snapshots.ts'
 import { conversationOf, nextTurnFinder } from '../records/conversation.ts'
-import { listRestores } from '../records/restores.ts'
+import { listRestores, publicRestore } from '../records/restores.ts'
 import { countsPerSession, getSession } from '../records/sessions.ts'
 
 /** What DSH lists for a session, which is nothing that was deleted there. */
@@ -14,7 +15,9 @@ export async function listSessionSnapshots(
   const { workspace } = session
   const [conversation, all] = [await conversationOf(db, session), await listSnapshots(db, workspace)]
   const turns = new Map(conversation.map(({ before, turn }) => [before, turn]))
-  const writes = new Map((await listRestores(db, workspace)).map(({ rescue, kind }) => [rescue, kind]))
+  const writes = new Map(
+    (await listRestores(db, workspace)).map((write) => [write.rescue, shownKindOf(publicRestore(write))]),
+  )
   const nextTurnOf = nextTurnFinder(conversation, all)
   const shown = all.filter(({ hiddenAt }) => !hiddenAt).reverse()
   return {

@@ -40,6 +40,7 @@ export interface Circumstances {
   /** For an undo: the write that it takes back, then the retries of that write. */
   readonly attempts?: readonly ListedRestore[] | undefined
   readonly isRecovery: boolean
+  readonly isFolderGone: boolean
 }
 
 export async function decide(reader: Reader, bare: BarePlan, circumstances: Circumstances): Promise<Plan> {
@@ -123,7 +124,7 @@ async function withAuthors(
   reader: Reader,
   plan: BarePlan,
   snapshot: StoredSnapshot,
-  { scope, viewer: asking, attempts }: Circumstances,
+  { scope, viewer: asking, attempts, isFolderGone }: Circumstances,
 ): Promise<BarePlan> {
   const workspace = Number(plan.workspace)
   const now = (await findScan(reader, workspace))?.seq ?? snapshot.seq
@@ -143,6 +144,8 @@ async function withAuthors(
   const labelled = plan.items.map((item): PlanItem => {
     // No snapshot shows who removed a repository, and bringing it back takes nobody's work.
     if (item.repository || isNever(item.now)) return item
+    // Nor does bringing back a deleted workspace, which must come back whole.
+    if (isFolderGone && !item.authors && !isOutside(item.path)) return item
     const authors = item.authors ?? (keepsEdits ? [TURNBACK] : authorsOf(item.path))
     const labels = labelsOf(authors, viewer)
     if (

@@ -8,7 +8,7 @@ import type { RestoreKind } from '../../contract/restores.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
 import { selectItems, skipOf } from '../../contract/selection.ts'
 import { turnsOfAuthor } from '../../contract/steps.ts'
-import { isWindows } from '../../engine/disk/disk.ts'
+import { fs, isWindows, toDisk } from '../../engine/disk/disk.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { previewHunk } from '../../engine/restore/hunk.ts'
 import type { Scope } from '../../engine/restore/planner.ts'
@@ -288,6 +288,7 @@ export class Plans {
       viewer: viewer ?? session?.id,
       attempts,
       isRecovery: recovery !== undefined,
+      isFolderGone: !fs.existsSync(toDisk(tracker.root)),
     })
     const itemsNow: OpenPlan['itemsNow'] = async () => (await look())?.items ?? []
     const takenBack = undoes ?? recovery?.restore

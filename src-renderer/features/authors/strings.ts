@@ -8,7 +8,7 @@ export const useStrings = defineStrings(
       approval: 'The call waited for an approval, so the changes may have been made by hand.',
       background: 'A background job was running, so the changes may be its own or anyone’s.',
       unrecorded: 'Not every step is on record, so it is not known who made the changes.',
-      unnoticed: 'The system may not have told of a change in time, so this step’s files may not be exact.',
+      unnoticed: 'The system may have reported a change late, so this step’s files may not be exact.',
     } satisfies Record<Doubt, string>,
     outsideHelp: 'Changed by you or another program, while the agent ran no tool',
     restoreHelp: 'A restore, rewind, revert or undo',

@@ -83,7 +83,7 @@ export const useStrings = defineStrings(
     after: '改动后',
     content: '内容',
     split: '并排',
-    unified: '合并',
+    unified: '单栏',
     swipe: '滑动对比',
     swipePosition: '改动前后的分隔线',
     fold: '折叠未改动的行',

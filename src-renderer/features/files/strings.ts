@@ -37,7 +37,7 @@ export const useStrings = defineStrings(
       renamed: 'Renamed',
       unprotected: 'Not protected',
     } satisfies Record<ChangeStatus, string>,
-    restoreHunk: 'Restore this change…',
+    restoreHunk: 'Drop this change…',
   },
   {
     view: '显示内容',
@@ -67,6 +67,6 @@ export const useStrings = defineStrings(
     showRow: '在时间线中显示',
     back: '返回',
     statuses: { added: '新增', deleted: '删除', modified: '修改', renamed: '重命名', unprotected: '未受保护' },
-    restoreHunk: '恢复此处改动…',
+    restoreHunk: '丢弃此处改动…',
   },
 )

@@ -42,7 +42,7 @@ export function PlanDialog(): ReactNode {
           : {
               title: undoes ? t.undoTitle(describeRestore(undoes, rowStrings)) : t.titles[request.kind],
               help: [
-                undoes && words.undoes(undoes.kind, format.time(undoes.time)),
+                undoes && words.undoes(undoes, format.time(undoes.time)),
                 isConversationOnly ? t.undoConversation : t.help[request.kind],
               ]
                 .filter(Boolean)

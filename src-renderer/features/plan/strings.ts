@@ -13,7 +13,7 @@ export const useStrings = defineStrings(
     help: {
       restore: 'Nothing changes until you confirm.',
       hunk: 'Only these lines go back. The rest of the file stays as it is now.',
-      undo: 'Puts the files back as they were just before that restore.',
+      undo: 'The files go back to how they were just before that.',
     },
     interrupted: (kind: RestoreKind, folder: string): string =>
       `${{ restore: 'A restore', rewind: 'A rewind', undo: 'An undo', revert: 'A revert' }[kind]} was interrupted in ${folder}`,
@@ -53,7 +53,7 @@ export const useStrings = defineStrings(
     ticked: (ticked: number, all: number): string => `${ticked.toLocaleString('en')} of ${plural(all, 'change')}`,
     marksHelp: {
       outside: 'Outside the workspace. It is changed only if you tick it.',
-      'git-ignored': 'Git ignores this file, so it has no copy there.',
+      'git-ignored': 'Git ignores this file, so the repository has no copy of it.',
       'pre-image': 'Not in this snapshot. This is the earliest copy, saved just before the agent first changed it.',
       entangled: 'Some of this session’s changes stay, because they cannot be parted from the work of others.',
     } satisfies Record<Mark, string>,
@@ -95,7 +95,7 @@ export const useStrings = defineStrings(
     anotherHeld: 'Send or discard the waiting prompt first.',
     undoConversation: 'Returns to the session that the rewind left. No session is deleted.',
     keepEdits: 'Keep these edits',
-    editsKept: 'The edits made since that restore are kept.',
+    editsKept: 'The edits that were made afterwards are kept.',
     applying: 'Working…',
     stop: 'Stop',
     incomplete: (count: number): string => `${plural(count, 'path')} could not be restored`,
@@ -129,7 +129,7 @@ export const useStrings = defineStrings(
     help: {
       restore: '确认之前不会有任何改动。',
       hunk: '只恢复这几行，文件的其余部分保持不变。',
-      undo: '文件将回到那次恢复之前的状态。',
+      undo: '文件将回到那次操作之前的状态。',
     },
     interrupted: (kind, folder) =>
       `${folder} 中的一次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[kind]}被中断`,
@@ -211,7 +211,7 @@ export const useStrings = defineStrings(
     anotherHeld: '请先发送或放弃等待中的提示词。',
     undoConversation: '回到那次回退所离开的会话，不会删除任何会话。',
     keepEdits: '保留这些改动',
-    editsKept: '那次恢复之后的改动会被保留。',
+    editsKept: '那次操作之后的改动会被保留。',
     applying: '正在处理…',
     stop: '停止',
     incomplete: (count) => `${count} 个路径未能恢复`,

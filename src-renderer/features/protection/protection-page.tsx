@@ -12,7 +12,7 @@ import {
 } from '../../../src-main/contract/words/protection.ts'
 import { useRoute } from '../../api/queries.ts'
 import { useLanguage } from '../../i18n/language.ts'
-import { showPage } from '../../state/navigation.ts'
+import { goBack, showPage } from '../../state/navigation.ts'
 import { Button } from '../../ui/button.tsx'
 import { ErrorState, LoadingState } from '../../ui/empty-state.tsx'
 import { Notice } from '../../ui/notice.tsx'
@@ -30,7 +30,7 @@ export function ProtectionPage({ workspace }: { readonly workspace: Workspace })
   const [change, setChange] = useState<Change>()
   const { data, error, refetch } = useRoute('protection/read', { workspace: workspace.id })
   return (
-    <Page title={t.title} onBack={() => showPage('history')}>
+    <Page title={t.title} onBack={goBack}>
       <div className="-mt-3 text-muted">
         <p className="font-mono text-xs/5 wrap-anywhere">{workspace.path}</p>
         <p>{t.asOf}</p>

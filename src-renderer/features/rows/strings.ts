@@ -68,7 +68,7 @@ export const useStrings = defineStrings(
     baseline: '添加文件夹时创建',
     baselineTitle: '开始保护',
     rescue: '救援快照',
-    recoveryTitle: '处理中断之前的文件',
+    recoveryTitle: '处理中断的操作前保存',
     between: '轮次之间的改动',
     gitMoves: (moves) => wordGitMoves('zh', moves),
     betweenKind: '例如你自己的编辑',

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useRoute } from '../../api/queries.ts'
 import { type LanguageChoice, useLanguageChoice } from '../../i18n/language.ts'
-import { showPage } from '../../state/navigation.ts'
+import { goBack } from '../../state/navigation.ts'
 import { Select } from '../../ui/fields.tsx'
 import { ErrorNotice } from '../../ui/notice.tsx'
 import { Page, Section } from '../../ui/page.tsx'
@@ -16,7 +16,7 @@ export function SettingsPage(): ReactNode {
   const language = useLanguageChoice((state) => state.choice)
   const { data: status, error } = useRoute('app/status', {})
   return (
-    <Page title={t.settings} onBack={() => showPage('history')}>
+    <Page title={t.settings} onBack={goBack}>
       <ErrorNotice error={error} />
       <Section title={t.dsh}>
         <PairPanel />

@@ -93,7 +93,7 @@ const EN_FIELDS: Record<FieldName, Words> = {
   },
   storeFolder: {
     label: 'Folder for the store',
-    help: 'Where snapshots are kept. They move there when Turnback next starts.',
+    help: 'An existing folder to keep snapshots in. They move there when Turnback next starts.',
     placeholder: 'The data folder',
   },
 }
@@ -106,8 +106,16 @@ const ZH_FIELDS: Record<FieldName, Words> = {
   alwaysWalk: { label: '每次检查所有文件', help: '较慢。适用于会被其他机器修改的文件夹。' },
   turnWaitMs: { label: '等待快照的最长时间', help: '超时后该轮次不等快照继续进行，其文件无法回退。' },
   scanTimeoutMs: { label: '读取文件夹的时限', help: '超时则不生成快照，但读取会继续，供下一轮使用。' },
-  excludes: { label: '文件夹名称', help: '任何层级下都不保存、不恢复。不匹配文件。用逗号分隔。', placeholder: '无' },
-  excludeExtensions: { label: '文件扩展名', help: '不保存、不恢复，例如 .log、.mp4。', placeholder: '无' },
+  excludes: {
+    label: '文件夹名称',
+    help: '使用这些名称的文件夹不会被保存或恢复。例如：data, uploads',
+    placeholder: '无',
+  },
+  excludeExtensions: {
+    label: '文件扩展名',
+    help: '以这些扩展名结尾的文件不会被保存或恢复。例如：.log, .mp4',
+    placeholder: '无',
+  },
   maxFileBytes: { label: '文件大小上限', help: '更大的文件不会保存，因此无法恢复。' },
   maxIgnoredBytes: {
     label: '被 Git 忽略的数据的空间上限',
@@ -117,7 +125,7 @@ const ZH_FIELDS: Record<FieldName, Words> = {
   maxGitBytes: { label: '每个仓库副本的上限', help: '用于找回被删除的 .git 文件夹、分支或贮藏。设为 0 则不保存。' },
   maxSnapshotsPerSession: { label: '每个会话保留的轮次', help: '更早轮次的快照会被移除，已固定的除外。' },
   maxAgeDays: { label: '快照保留天数', help: '留空则不按时间移除快照。', placeholder: '不限' },
-  maxStoreBytes: { label: '配额', help: '所有工作区合计。超出后会移除数据的旧版本和较早的快照。' },
+  maxStoreBytes: { label: '配额', help: '所有工作区合计。超出后会移除被忽略数据的旧版本和较早的快照。' },
   storeFolder: {
     label: '存储所在的文件夹',
     help: '须为已有的文件夹。存储将在 Turnback 下次启动时移动。',
@@ -183,7 +191,7 @@ export const useFormStrings = defineStrings(
     allWorkspaces: '所有工作区',
     customised: (name) => `${name}（已自定义）`,
     overridesHelp: (path) => `此处的更改仅对 ${path} 生效。`,
-    overridden: '已覆盖',
+    overridden: '已单独设置',
     reset: (label) => `重置“${label}”`,
     snapshots: '快照',
     leftOut: '排除',

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useRoute } from '../../api/queries.ts'
-import { showPage } from '../../state/navigation.ts'
+import { goBack } from '../../state/navigation.ts'
 import { ErrorState, LoadingState } from '../../ui/empty-state.tsx'
 import { Page } from '../../ui/page.tsx'
 import { useStrings } from './strings.ts'
@@ -12,7 +12,7 @@ export function StoragePage(): ReactNode {
   const t = useStrings()
   const { data, error, refetch } = useRoute('storage/status', {})
   return (
-    <Page title={t.storage} onBack={() => showPage('history')}>
+    <Page title={t.storage} onBack={goBack}>
       {error && <ErrorState error={error} onRetry={() => void refetch()} />}
       {data ? (
         <>

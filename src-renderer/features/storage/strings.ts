@@ -12,15 +12,16 @@ export const useStrings = defineStrings(
     cancel: 'Cancel',
     quota: {
       near: (used: string, limit: string): string =>
-        `History takes ${used} of its ${limit} quota. Beyond it, automatic snapshots and old versions of ignored data and repositories go, and then the oldest snapshots. Pin what you need, or raise the quota in the settings.`,
+        `History takes ${used} of its ${limit} quota. Beyond it, automatic snapshots and old versions of ignored data and repositories are removed, and then the oldest snapshots. Pin what you need, or raise the quota in the settings.`,
       over: (used: string, limit: string): string =>
         `History takes ${used}, over its ${limit} quota. Clean-up drops automatic snapshots and old versions of ignored data and repositories, then the oldest snapshots that it may, and its preview lists them. Pin what you need, or raise the quota in the settings.`,
     },
-    damage: 'Some stored content is damaged and cannot be restored. Verify names the files and snapshots.',
+    damage:
+      'Some stored content is damaged and cannot be restored. Verify, under Storage, lists the files and snapshots.',
     onDisk: 'On disk',
     ofQuota: (limit: string): string => `of the ${limit} quota`,
     content: 'All file versions',
-    shared: 'Saved by sharing',
+    shared: 'Saved on duplicates',
     records: { snapshots: 'Snapshots', versions: 'Path versions', objects: 'Stored objects', packs: 'Packs' },
     upkeep: 'Upkeep',
     repair: 'Repair',
@@ -29,7 +30,8 @@ export const useStrings = defineStrings(
     verifyHelp: 'Check that nothing in the history is damaged.',
     intact: (checked: number): string => `No damage found in ${plural(checked, 'stored object')}.`,
     damagedCount: (count: number): string => `${plural(count, 'file')} with damaged content`,
-    damagedHelp: 'Damaged content is never written out. The next snapshot of a good copy heals it.',
+    damagedHelp:
+      'Damaged content is never written out. If a workspace still has the same content on disk, its next snapshot repairs this.',
     damagedFiles: 'Damaged files',
     damagedSnapshots: (count: number): string =>
       `The list of paths is damaged in ${plural(count, 'snapshot')}. Nothing is restored from a damaged list, so try a repair.`,
@@ -53,13 +55,13 @@ export const useStrings = defineStrings(
     checkClock: (now: string): string => `It now says ${now}. If that is wrong, cancel and set the clock first.`,
     previewing: 'Working out what can go…',
     removes: (count: number): string => `Removes ${plural(count, 'snapshot')} for good.`,
-    closingToo: 'The snapshot that closed a turn or a restore goes with the one before it.',
+    closingToo: 'The snapshot from after a turn or a restore is removed together with the one from before it.',
     removesNone: 'No snapshot is removed.',
     frees: (bytes: string): string => `Frees about ${bytes}.`,
     untouched: 'Your files and DSH’s sessions stay as they are.',
     toRemove: 'Snapshots to remove',
     toDrop: 'Old versions to drop',
-    givingWay: 'Paths that give way',
+    givingWay: 'Paths that stop being protected',
     reasons: {
       count: 'Past the limit of turns',
       age: 'Past the age limit',
@@ -130,7 +132,7 @@ export const useStrings = defineStrings(
         'No stored version, prompt or command holds this text. If you expected it there, check how it is spelt.',
       files: 'Files that have held it',
       versionsHelp:
-        'Each version that holds it goes whole, and can no longer be restored. Other versions of these files stay.',
+        'Each version that holds it is removed whole, and can no longer be restored. Other versions of these files stay.',
       keptIn: (paths: string): string => `It stays in these names and ignore files: ${paths}`,
       afterwards:
         'A file on disk is left as it is, and is unprotected for as long as it holds the text. DSH’s conversations and git may still hold it, so change the secret too.',
@@ -154,11 +156,11 @@ export const useStrings = defineStrings(
       over: (used, limit) =>
         `历史记录已占用 ${used}，超出 ${limit} 的配额。清理会先丢弃自动快照以及被忽略数据和仓库的旧版本，再移除允许移除的最早快照，可在其预览中查看。请固定需要的快照，或在设置中提高配额。`,
     },
-    damage: '部分已存储的内容损坏，无法恢复。校验可列出受影响的文件和快照。',
+    damage: '部分已存储的内容损坏，无法恢复。“存储”中的“校验”可列出受影响的文件和快照。',
     onDisk: '磁盘占用',
     ofQuota: (limit) => `/ 配额 ${limit}`,
     content: '全部文件版本',
-    shared: '共享节省',
+    shared: '去重节省',
     records: { snapshots: '快照', versions: '路径版本', objects: '存储对象', packs: '数据包' },
     upkeep: '维护',
     repair: '修复',
@@ -167,7 +169,7 @@ export const useStrings = defineStrings(
     verifyHelp: '检查历史记录是否有损坏。',
     intact: (checked) => `已检查 ${checked} 个存储对象，未发现损坏。`,
     damagedCount: (count) => `${count} 个文件的内容已损坏`,
-    damagedHelp: '损坏的内容绝不会被写出。下一次对完好副本创建快照时即可修复。',
+    damagedHelp: '损坏的内容绝不会被写出。如果某个工作区的磁盘上仍有相同的内容，它的下一个快照即可修复。',
     damagedFiles: '损坏的文件',
     damagedSnapshots: (count) => `${count} 个快照的路径列表已损坏。损坏的列表不会用于恢复，请尝试修复。`,
     damagedIn: (workspace, snapshots) =>
@@ -191,7 +193,7 @@ export const useStrings = defineStrings(
     untouched: '你的文件和 DSH 的会话保持不变。',
     toRemove: '将移除的快照',
     toDrop: '将丢弃的旧版本',
-    givingWay: '让出空间的路径',
+    givingWay: '不再受保护的路径',
     reasons: {
       count: '超出轮数上限',
       age: '超出保留期限',
