@@ -238,7 +238,7 @@ test('a path that cannot be restored is named before and after, Retry restores i
   await expect(bar).not.toContainText('Partly done')
   await bar.getByRole('button', { name: 'Undo' }).click()
   await dialog.getByRole('checkbox', { name: 'a.txt' }).check()
-  await expect(dialog.getByRole('alert').filter({ hasText: 'edits made since' })).toContainText('a.txt')
+  await expect(dialog.getByRole('alert').filter({ hasText: 'made afterwards' })).toContainText('a.txt')
   await dialog.getByRole('button', { name: 'Undo' }).click()
   await expect(dialog).toBeHidden()
   expect(await project.read('a.txt')).toBe('two')
