@@ -121,6 +121,8 @@ it.each([
   await project.endTurn('s', 1)
   const workspace = project.root
   await project.apply(await project.call(route, await request({ workspace, from, to: await project.snap() }, project)))
+  const { rescues } = await project.call('sessions/snapshots', { session: 's' })
+  expect(rescues).toMatchObject([{ write: noun === 'revert' ? 'revert' : 'restore' }])
   const plan = await project.call('plans/undo', { workspace })
   expect(describePlan(plan, {})[0]).toContain(`This ${phrase} `)
   expect(PLAN_WORDS.zh.undoes(plan.undoes!, '')).toContain(chinese)
