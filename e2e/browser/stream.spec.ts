@@ -60,6 +60,7 @@ test('keys walk hunks and files, also ahead of what has loaded, and find reaches
   await page.getByRole('textbox', { name: 'Filter files' }).fill('*7.ts')
   await expect(page.getByText('Filtered to 4 of 40 files')).toBeVisible()
   await expect(await treeRow(page, '')).toHaveText([/^src4$/, /part07.*\+2−2/, /part17/, /part27/, /part37/])
+  await expect(changedFile(page, 'part07')).toBeInViewport()
   await expectAccessible(page)
 })
 
@@ -106,9 +107,18 @@ test('folds open, sides stay level, and what a tool wrote starts folded', async 
   const sides = page.getByText('value24', { exact: true })
   await expect(sides).toHaveCount(2)
   expect((await sides.first().boundingBox())!.y).toBe((await sides.last().boundingBox())!.y)
-  const long = (await file(page, 'cart.ts').locator('.diff-added .diff-code').boundingBox())!
   const drop = (await file(page, 'cart.ts').getByRole('button', { name: 'Drop' }).boundingBox())!
-  expect(drop.x).toBeGreaterThanOrEqual(long.x + long.width - 1)
+  const firstLineEnd = await file(page, 'cart.ts')
+    .locator('.diff-added .diff-code')
+    .evaluate((code) => {
+      const text = new Range()
+      text.selectNodeContents(code)
+      text.setStartAfter(code.querySelector('button')!)
+      const parts = [...text.getClientRects()]
+      return Math.max(...parts.filter(({ top }) => top < parts[0].bottom - 8).map(({ right }) => right))
+    })
+  // The space at which the line wraps may hang into the button's padding.
+  expect(firstLineEnd).toBeLessThan(drop.x + 8)
   await expectAccessible(page)
 })
 

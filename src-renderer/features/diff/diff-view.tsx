@@ -49,9 +49,10 @@ interface FrameProps extends Omit<ContentViewProps, 'layout'> {
   /** What to picture when there is no content to show. */
   readonly state: PathState
   readonly actions: ReactNode
+  readonly hasHeader?: boolean | undefined
 }
 
-function Frame({ label, state, actions, ...content }: FrameProps): ReactNode {
+function Frame({ label, state, actions, hasHeader = true, ...content }: FrameProps): ReactNode {
   const { path, fileKey, before, after, notices } = content
   const root = useRef<HTMLElement>(null)
   const [wide, setWide] = useState(false)
@@ -68,13 +69,15 @@ function Frame({ label, state, actions, ...content }: FrameProps): ReactNode {
   const name = nameOf(path)
   return (
     <section ref={root} aria-label={label} className="flex size-full min-h-0 min-w-0 flex-1 flex-col bg-canvas">
-      <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end gap-x-2 border-b px-3 py-1">
-        <h2 title={path} className="flex min-w-0 grow basis-36">
-          <span className="truncate text-muted">{path.slice(0, path.length - name.length)}</span>
-          <span className="max-w-full shrink-0 truncate font-semibold">{name}</span>
-        </h2>
-        {actions}
-      </div>
+      {hasHeader && (
+        <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end gap-x-2 border-b px-3 py-1">
+          <h2 title={path} className="flex min-w-0 grow basis-36">
+            <span className="truncate text-muted">{path.slice(0, path.length - name.length)}</span>
+            <span className="max-w-full shrink-0 truncate font-semibold">{name}</span>
+          </h2>
+          {actions}
+        </div>
+      )}
       {before || after ? (
         <ContentView key={`${fileKey} ${before?.hash} ${after?.hash}`} {...content} layout={layout} />
       ) : (
@@ -95,9 +98,11 @@ interface DiffViewProps {
   /** Buttons for the whole file, at the end of the header. */
   readonly actions?: ReactNode
   readonly hunkAction?: HunkAction
+  /** False where the file's name already stands above the view. */
+  readonly hasHeader?: boolean
 }
 
-export function DiffView({ workspace, change, origin, actions, hunkAction }: DiffViewProps): ReactNode {
+export function DiffView({ workspace, change, origin, actions, hunkAction, hasHeader }: DiffViewProps): ReactNode {
   const t = useStrings()
   const notices = useChangeNotices(change)
   const { before, after, plain } = sidesOf(change)
@@ -115,6 +120,7 @@ export function DiffView({ workspace, change, origin, actions, hunkAction }: Dif
       notices={notices}
       actions={actions}
       hunkAction={hunkAction}
+      hasHeader={hasHeader}
       database={origin && ('plan' in origin ? { ...origin, path } : { ...origin, workspace, path, renamedFrom })}
     />
   )

@@ -6,7 +6,7 @@ import type { Selecting } from './cursor.ts'
 export type Command =
   | { readonly do: 'hunk' | 'file'; readonly by: 1 | -1 }
   | { readonly do: 'line'; readonly by: 1 | -1; readonly extend: boolean }
-  | { readonly do: 'keep-line' | 'unselect' | 'find' | 'filter' }
+  | { readonly do: 'top' | 'keep-line' | 'unselect' | 'find' | 'filter' }
   | { readonly do: 'fold' | 'view' | 'tick' | 'show' | 'point' | 'as-text' | 'retry'; readonly path?: string }
   | { readonly do: 'drop'; readonly path?: string; readonly hunk?: number }
   | {

@@ -130,6 +130,14 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
   })
   useStreamKeys(root, send)
   const find = useFind(files, query, send)
+  // A filter starts at its first match, and clearing it keeps the reader's place.
+  const onFilter = useCallback(
+    (text: string) => {
+      setFilter(text)
+      if (text) send({ do: 'top' })
+    },
+    [send],
+  )
   const focusDiff = useCallback(() => scroller.current?.focus(), [])
   const hasFiles = files.length > 0
   const hasChanges = changes.length > 0
@@ -267,7 +275,7 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
                 ticks={ticks}
                 onTick={tick}
                 filter={filter}
-                onFilter={setFilter}
+                onFilter={onFilter}
                 filterRef={filterField}
                 onLeave={focusDiff}
               />
@@ -320,7 +328,7 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
       )}
       {opened?.view === 'whole' && (
         <Dialog title={words.diffOf(opened.change.path)} size="large" onClose={() => setOpened(undefined)}>
-          <DiffView workspace={workspace} change={opened.change} origin={span} />
+          <DiffView workspace={workspace} change={opened.change} origin={span} hasHeader={false} />
         </Dialog>
       )}
       {patch.dialogs}

@@ -84,7 +84,7 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
   const maySelect = hunk !== undefined && linesLabel !== undefined
   const buttonRow = selection?.head ?? pane.hunks[hunk ?? -1]?.start
 
-  function code(row: Row, index: number, isFindable: boolean): ReactNode {
+  function code(row: Row, index: number, isFindable: boolean, action: ReactNode): ReactNode {
     const found = (isFindable && matches?.filter((each) => each.row === index)) || []
     const focus: Range | undefined = match?.row === index ? match : row.words?.[0]
     const start = row.text.length > MAX_LINE_CHARS ? Math.max((focus?.start ?? 0) - CLIP_LEAD_CHARS, 0) : 0
@@ -100,6 +100,7 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
         className="diff-code"
         style={{ '--indent': `${LEADING_SPACES.exec(row.text)![0].length}ch` } as CSSProperties}
       >
+        {action}
         {clipped(start)}
         {paint(row.text, start, end, layers)}
         {clipped(row.text.length - end)}
@@ -138,8 +139,7 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
           ))}
           <span data-label={change ? SIGNS[change] : undefined} />
         </div>
-        {code(row, index, !isCopy)}
-        {action}
+        {code(row, index, !isCopy, action)}
       </div>
     )
   }
@@ -147,6 +147,7 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
   const dropButton = dropLabel && hunk !== undefined && (
     <button
       type="button"
+      title={dropLabel}
       className="diff-action"
       onClick={(event) => {
         event.stopPropagation()
@@ -154,7 +155,7 @@ export const Lines = memo(function Lines(props: LinesProps): ReactNode {
       }}
     >
       <Undo2 size={12} />
-      {selected.size > 0 ? linesLabel?.(selected.size) : dropLabel}
+      {selected.size > 0 ? linesLabel?.(selected.size) : <span className="@max-md:sr-only">{dropLabel}</span>}
     </button>
   )
 

@@ -67,6 +67,7 @@ export function useReading(input: ReadingInput): Reading {
   function run(command: Command): string | void {
     if (command.do === 'find' || command.do === 'filter') return onOpen(command.do)
     if (command.do === 'fold-all') return setOpen(files, command.isOpen)
+    if (command.do === 'top') return files[0] && goTo({ path: files[0].change.path })
     // Once the reader has scrolled away from the cursor, commands start from what is in view.
     const inView = scroller.current?.inView() ?? []
     const isNear = inView.some((item) => item.path === cursor?.path)
