@@ -44,7 +44,7 @@ test.describe('after a turn that wrecked the project', () => {
     await page.reload()
     await page.getByRole('region', { name: 'Last write' }).getByRole('button', { name: 'Undo' }).click()
     await expect(dialog.getByRole('row', { name: 'notes.md' })).toContainText('Delete')
-    await expect(dialog).not.toContainText('edits made since')
+    await expect(dialog).not.toContainText('made afterwards')
     expect(await project.read('cart.js')).toBe('sound cart\n')
     await dialog.getByRole('button', { name: 'Undo' }).click()
     await expect(dialog).toBeHidden()
