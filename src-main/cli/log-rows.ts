@@ -44,9 +44,16 @@ function titleOf(row: TimelineRow): string {
   }
 }
 
-function describeTotals({ files, added, removed, ignored }: ChangeTotals, row: TimelineRow): string {
-  const data = ignored && counted(ignored, 'ignored path')
-  if (files > 0) return `${counted(files, 'file')} +${added} -${removed}${data ? `, and ${data}` : ''}`
+function describeFiles({ files, added, removed, git }: ChangeTotals): string {
+  if (!git?.files) return `${counted(files, 'file')} +${added} -${removed}`
+  const edited =
+    files > git.files ? `, ${files - git.files} edited +${added - git.added} -${removed - git.removed}` : ''
+  return `${counted(git.files, 'file')} changed by git${edited}`
+}
+
+function describeTotals(totals: ChangeTotals, row: TimelineRow): string {
+  const data = totals.ignored && counted(totals.ignored, 'ignored path')
+  if (totals.files > 0) return `${describeFiles(totals)}${data ? `, and ${data}` : ''}`
   if (data) return `${data} changed`
   // A repository, and what was never stored, are in no count.
   return lossesOf(row).length > 0 ? labelLosses('en', lossesOf(row)).toLowerCase() : 'no files changed'

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
@@ -91,6 +91,26 @@ it('reads as turns, whose session the start of its id names', async () => {
   )
   await box.json(['revert', '--session', 'session-12', '--yes'])
   expect(box.read()).toEqual({ a: 'one\n' })
+})
+
+it('counts the files that git changed apart from the edited ones', async () => {
+  const box = createSandbox()
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: box.workspace })
+  const commit = (files) => {
+    box.write(files)
+    git('add', '.')
+    git('commit', '-qm', 'Work')
+  }
+  git('init', '-qb', 'first')
+  commit({ a: '1\n', b: '1\n', c: '1\n' })
+  git('checkout', '-qb', 'second')
+  commit({ a: '2\n', b: '2\n' })
+  await box.json(['snap'])
+  git('checkout', '-q', 'first')
+  box.write({ c: '1\nmore\n' })
+  await box.json(['snap'])
+  expect((await box.run(['log'])).stdout).toMatch(/2 files changed by git, 1 edited \+1 -0\n +Switched to first/)
 })
 
 it('shows exact bytes, with and without the app, and says why it cannot', async () => {
