@@ -11,7 +11,7 @@ export const useStrings = defineStrings(
     onlyLosses: 'No stored file changed',
     showIgnored: (count: number): string => `Show ${plural(count, 'change')} to ignored data`,
     hideIgnored: (count: number): string => `Hide ${plural(count, 'change')} to ignored data`,
-    ignoredHelp: 'These files are git-ignored, so their lines are not counted.',
+    ignoredHelp: 'Git ignores these files, so they are left out of the counts.',
     noChangesYet: 'No files changed yet',
     gap: 'This turn is unprotected',
     gapHelp: (reason: string): string =>
@@ -19,7 +19,7 @@ export const useStrings = defineStrings(
     overlapped:
       'Other work went on in this folder while the turn ran. Its changes are listed here with their labels, but the counts above leave them out.',
     sincePrevious:
-      'These changes led up to this snapshot, and restoring one takes it back. For a file as this snapshot holds it, use All files.',
+      'These changes led up to this snapshot, and dropping one takes it out. For a file as this snapshot holds it, use All files.',
     automatic: 'Automatic snapshot',
     automaticCount: (count: number): string =>
       count === 1
@@ -49,12 +49,12 @@ export const useStrings = defineStrings(
     onlyLosses: '已保存的文件没有改动',
     showIgnored: (count) => `显示被忽略数据的 ${count} 处改动`,
     hideIgnored: (count) => `隐藏被忽略数据的 ${count} 处改动`,
-    ignoredHelp: '这些是被 Git 忽略的文件，因此其行数不计入统计。',
+    ignoredHelp: '这些是被 Git 忽略的文件，因此不计入统计。',
     noChangesYet: '暂时没有文件改动',
     gap: '这一轮未受保护',
     gapHelp: (reason) => `${reason}，因此无法将文件恢复到这一轮之前。你仍可回退对话，或恢复到更早的快照。`,
     overlapped: '这一轮运行期间，此文件夹中还有其他工作在进行。那些改动也列在这里并带有标签，但不计入上方的统计。',
-    sincePrevious: '这些是此快照之前发生的改动，在这里恢复会去掉它们。如需此快照中的文件版本，请使用“全部文件”。',
+    sincePrevious: '这些是此快照之前发生的改动，在这里丢弃会去掉它们。如需此快照中的文件版本，请使用“全部文件”。',
     automatic: '自动快照',
     automaticCount: (count) => `期间有 ${count} 个自动快照，选择后即可查看或恢复。`,
     allChanges: '全部改动',

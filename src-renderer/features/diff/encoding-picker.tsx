@@ -20,7 +20,7 @@ export function EncodingPicker({ fileKey, diff, ...versions }: EncodingPickerPro
   const encodings = useEncodings()
   const hasBoth = versions.before !== null && versions.after !== null
   return (
-    <span className="flex items-center gap-1.5">
+    <span className="flex items-center gap-1.5 text-xs [&_select]:field-sizing-content">
       {(['before', 'after'] as const).map((side) => {
         const version = versions[side]
         if (!version) return null

@@ -117,7 +117,7 @@ export function TextView({ path, diff, encoding, plain, layout, notices, hunkAct
           <>
             <IconButton icon={ArrowUp} label={t.previousChange} onClick={() => run('previous')} />
             <IconButton icon={ArrowDown} label={t.nextChange} onClick={() => run('next')} />
-            <span role="status" className="px-1.5 text-xs text-muted tabular-nums">
+            <span role="status" className="px-1.5 text-xs text-muted tabular-nums @max-xl:sr-only">
               {current === null ? t.changes(diff.hunks.length) : t.position(current + 1, diff.hunks.length)}
             </span>
             <LineCounts hunks={diff.hunks} />

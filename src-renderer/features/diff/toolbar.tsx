@@ -16,7 +16,7 @@ export function WithToolbar({
   const [slot, setSlot] = useState<HTMLElement | null>(null)
   return (
     <>
-      <div className="flex shrink-0 flex-wrap items-center justify-end gap-0.5 border-b px-2 py-1 not-has-[button,select]:hidden">
+      <div className="@container flex shrink-0 flex-wrap items-center justify-end gap-0.5 border-b px-2 py-1 not-has-[button,select]:hidden">
         <div ref={setSlot} className="contents" />
         {controls}
       </div>

@@ -7,7 +7,7 @@ export const useStrings = defineStrings(
     changes: 'Changes',
     allFiles: 'All files',
     moment: 'Snapshot to browse',
-    moments: { before: 'Before these changes', after: 'After these changes' },
+    moments: { before: 'Before this', after: 'After this' },
     tree: 'Files in this snapshot',
     noFiles: 'This snapshot holds no files',
     since: (count: number): string =>

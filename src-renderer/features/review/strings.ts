@@ -1,4 +1,4 @@
-import { defineStrings, plural } from '../../i18n/language.ts'
+import { defineStrings } from '../../i18n/language.ts'
 
 export const useStrings = defineStrings(
   {
@@ -23,12 +23,12 @@ export const useStrings = defineStrings(
       `Nothing in ${name} has changed since ${time}. New changes appear here by themselves.`,
     nothingLeft: 'There are no changes to show',
     nothingLeftHelp: 'This work changed no file, or its changes were taken back.',
-    onlyIgnored: 'Only git-ignored data has changed',
-    showIgnored: 'Show the changes to git-ignored data',
-    hideIgnored: 'Hide the changes to git-ignored data',
+    onlyIgnored: 'Only ignored data has changed',
+    showIgnored: 'Show the changes to ignored data',
+    hideIgnored: 'Hide the changes to ignored data',
     showHistory: 'Show the history',
     unprotected: (turns: readonly number[]): string =>
-      `There is no snapshot of ${plural(turns.length, 'turn')} (${turns.join(', ')}), so some changes may be missing here.`,
+      `${turns.length === 1 ? `Turn ${turns[0]} has` : `Turns ${turns.join(', ')} have`} no snapshot, so some changes may be missing here.`,
     outside: 'Changed outside DSH',
     perhapsOutside: 'Perhaps changed outside DSH',
     byRestore: 'Put back by Turnback',
@@ -54,9 +54,9 @@ export const useStrings = defineStrings(
     nothingSince: (name, time) => `${name} 自 ${time} 以来没有改动。新的改动会自动出现在这里。`,
     nothingLeft: '没有可显示的改动',
     nothingLeftHelp: '这项工作没有改动文件，或其改动已被撤回。',
-    onlyIgnored: '只有被 git 忽略的数据有改动',
-    showIgnored: '显示被 git 忽略的数据的改动',
-    hideIgnored: '隐藏被 git 忽略的数据的改动',
+    onlyIgnored: '只有被忽略的数据有改动',
+    showIgnored: '显示被忽略数据的改动',
+    hideIgnored: '隐藏被忽略数据的改动',
     showHistory: '查看历史',
     unprotected: (turns) => `第 ${turns.join('、')} 轮没有快照，这里可能缺少部分改动。`,
     outside: '在 DSH 之外改动',

@@ -20,7 +20,7 @@ export const useStrings = defineStrings(
     lastCommand: '最后一条命令',
     exit: (code) => `退出码 ${code}`,
     exitHelp: (code) => `命令${code === 0 ? '成功' : '失败'}，退出码为 ${code}。`,
-    byGit: (count) => `git 改动 ${count} 个`,
+    byGit: (count) => `Git 改动 ${count} 个`,
     edited: (count) => `编辑 ${count} 个`,
     share: (byGit, edited) =>
       `Git 改动了 ${byGit} 个文件，${edited === 0 ? '没有其他编辑' : `另有 ${edited} 个文件被编辑`}。`,

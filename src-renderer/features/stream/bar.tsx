@@ -7,7 +7,11 @@ import { useStrings as useDiffStrings } from '../diff/strings.ts'
 import { Send } from './commands.ts'
 import { useStrings } from './strings.ts'
 
+const BAR = '@container flex min-h-10 shrink-0 flex-wrap items-center gap-x-1 border-b py-1 pr-1.5'
+
 interface BarProps {
+  /** Without any, it holds only its slots. */
+  readonly hasChanges: boolean
   readonly hasTree: boolean
   readonly onTree: (hasTree: boolean) => void
   readonly split: boolean
@@ -22,13 +26,21 @@ interface BarProps {
 }
 
 /** The stream's one bar of controls. */
-export function Bar({ hasTree, onTree, split, status, position, start, end, menu }: BarProps): ReactNode {
+export function Bar({ hasChanges, hasTree, onTree, split, status, position, start, end, menu }: BarProps): ReactNode {
   const t = useStrings()
   const words = useDiffStrings()
   const send = use(Send)
   const preferences = usePreferences()
+  if (!hasChanges)
+    return (
+      <div className={`${BAR} pl-9.5`}>
+        {start}
+        <span className="flex-1" />
+        {end}
+      </div>
+    )
   return (
-    <div className="@container flex min-h-10 shrink-0 flex-wrap items-center gap-x-1 border-b px-1.5 py-1">
+    <div className={`${BAR} pl-1.5`}>
       <IconButton icon={ListTree} label={t.tree} aria-pressed={hasTree} onClick={() => onTree(!hasTree)} />
       {start}
       <span role="status" className="flex-1 px-1 text-xs whitespace-nowrap text-muted">

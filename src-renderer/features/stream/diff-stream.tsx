@@ -224,6 +224,7 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
         >
           {(hasChanges || props.barStart || props.barEnd) && (
             <Bar
+              hasChanges={hasChanges || hasFiles}
               hasTree={hasTree}
               onTree={showTree}
               split={split}

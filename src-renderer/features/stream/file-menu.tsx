@@ -40,7 +40,7 @@ export function FileMenu(props: FileMenuProps): ReactNode {
   const isFile = before.kind === 'file' || after.kind === 'file'
   return (
     <>
-      <MenuItem icon={Undo2} onClick={() => onRestore([path])}>
+      <MenuItem icon={Undo2} help={t.restoreFileHelp} onClick={() => onRestore([path])}>
         {t.restoreFile}
       </MenuItem>
       {(isOutside(path) ? [] : ancestorsOf(path)).map((folder) => (
