@@ -86,7 +86,7 @@ test("a rewind names the authors, warns of others' work and can keep it", async 
   await expect(item('notes.md')).toContainText('Outside DSH')
   await expect(dialog.getByRole('checkbox', { name: 'Only this session’s changes' })).toBeChecked()
   await dialog.getByRole('checkbox', { name: 'Only this session’s changes' }).uncheck()
-  await expect(dialog.getByRole('alert')).toContainText('not, or may not be, this session’s')
+  await expect(dialog.getByRole('alert')).toContainText('from outside this session')
   await expectAccessible(page)
 
   await dialog.getByRole('checkbox', { name: 'Only this session’s changes' }).check()

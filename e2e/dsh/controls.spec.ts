@@ -149,7 +149,7 @@ test('Revert takes back one turn, leaves a conflict out and can be undone', asyn
     await expect(file('a.txt')).toContainText('this session')
     await expect(dialog.getByRole('radio', { name: 'Only this session’s changes' })).toBeChecked()
     await dialog.getByRole('radio', { name: 'All changes' }).check()
-    await expect(dialog.getByRole('alert')).toContainText('may not be, this session’s')
+    await expect(dialog.getByRole('alert')).toContainText('from outside this session')
     await dialog.getByRole('radio', { name: 'Only this session’s changes' }).check()
     await expect(dialog.getByRole('alert')).toBeHidden()
     await button(dialog, 'Cancel').click()

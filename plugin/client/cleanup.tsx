@@ -2,6 +2,7 @@
 import { type ReactElement, type ReactNode, useEffect, useState } from 'react'
 import { HIDDEN_DAYS } from '../../src-main/contract/history.ts'
 import { describeDrops, notesOnCleaned, notesOnCleanup } from '../../src-main/contract/words/cleanup.ts'
+import { joinSentences } from '../../src-main/contract/words/plan.ts'
 import type { PageCalls, PageReply } from '../host/page-contract.ts'
 import { Button, Notice, Status, Text } from './elements.tsx'
 import type { Host } from './host.ts'
@@ -35,7 +36,7 @@ function Choice<Name extends 'preview-cleanup' | 'orphans'>(props: ChoiceProps<N
   const apply: Apply = async (name, input, tell) => {
     setReply(undefined)
     const applied = await host.call(name, input)
-    if (applied.ok) setOutcome(tell(applied.value).join(' '))
+    if (applied.ok) setOutcome(joinSentences(tell(applied.value)))
     else setReply(applied)
   }
   function retry(): void {
@@ -66,12 +67,12 @@ function OldSnapshots({ t, host }: Props): ReactElement {
       {(preview, apply) => (
         <>
           <Text>
-            {[
+            {joinSentences([
               t('cleanup.ask', { count: preview.snapshots.length }),
               ...(preview.data?.length ? [describeDrops(language, preview.data)] : []),
               ...(preview.bytes > 0 ? [t('cleanup.frees', { size: sizeOf(preview.bytes) })] : []),
               ...notesOnCleanup(language, preview),
-            ].join(' ')}
+            ])}
           </Text>
           <Button
             look="outline"

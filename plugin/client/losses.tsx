@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from 'react'
 import { isBeyondHelp, type Loss } from '../../src-main/contract/losses.ts'
 import { wordLosses } from '../../src-main/contract/words/losses.ts'
+import { joinSentences } from '../../src-main/contract/words/plan.ts'
 import type { Protection } from '../host/page-contract.ts'
 import { recall, remember } from './browser-storage.ts'
 import type { SessionSlotProps } from './dsh.ts'
@@ -49,7 +50,7 @@ export function LossBar({ host, sessionId, t }: SessionSlotProps & Controls): Re
   return (
     <div className="tb-bar tb-loss-bar" data-lasting={isBeyondHelp(losses)}>
       <WarningIcon />
-      <span>{wordLosses(languageOf(t), losses, 2).join(' ')}</span>
+      <span>{joinSentences(wordLosses(languageOf(t), losses, 2))}</span>
       <Button
         onClick={() => {
           remember(key, 'dismissed')

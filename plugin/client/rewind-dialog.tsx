@@ -117,11 +117,11 @@ function Body(props: OpenProps): ReactElement {
         />
       )}
       <RewindChoices {...props} state={state} />
+      <Text>{t(explanationOf(target, state))}</Text>
       {forecast.withFiles && <RepositoryNotes {...props} />}
       {(forecast.withFiles || isRecovery(target)) && (
         <PlanView t={t} preview={state} onChange={(ticks) => flow.choose({ ticks })} />
       )}
-      <Text>{t(explanationOf(target, state))}</Text>
     </>
   )
 }

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react'
-import { wordFor } from '../../src-main/contract/words/plan.ts'
+import { joinSentences, wordFor } from '../../src-main/contract/words/plan.ts'
 import { REASON_WORDS } from '../../src-main/contract/words/reasons.ts'
 import type { Protection } from '../host/page-contract.ts'
 import type { TurnSlotProps } from './dsh.ts'
@@ -18,7 +18,7 @@ export function describeGap(t: Translate, protection: Protection | undefined): s
   const key = `gap.${protection.cause}`
   // Only the plugin knows why it had no link to the app.
   const reason = isKey(key) ? t(key) : wordFor(REASON_WORDS[languageOf(t)].gaps, protection.cause)
-  return [t('turn.unprotected', { reason }), protection.detail].filter(Boolean).join(' ')
+  return joinSentences([t('turn.unprotected', { reason }), protection.detail])
 }
 
 interface Props extends TurnSlotProps {

@@ -132,7 +132,7 @@ export const ENGLISH: PlanWords = {
   replace: 'Write over the other project',
   onlySession: 'Only this session’s changes',
   agentsStopped: 'The agents and background jobs in this folder have already been stopped.',
-  othersKept: 'Changes that are not, or may not be, this session’s are kept. Tick them to take them back too.',
+  othersKept: 'Changes from outside this session, or of uncertain origin, are kept. Tick them to take them back too.',
   undoes: (write, time) =>
     write.isDrop
       ? `This brings back the change that was dropped at ${time}.`
@@ -152,7 +152,7 @@ export const ENGLISH: PlanWords = {
     'inexact-step': () =>
       'Turnback may have missed a change around this step, so the files may not come out exactly as they were. Going back to before the whole turn is exact.',
     'others-work': ({ flag }) =>
-      `This takes back changes that are not, or may not be, this session’s.${keepWith(flag)}`,
+      `This takes back changes from outside this session, or of uncertain origin.${keepWith(flag)}`,
     'uncertain-work': () => 'Changes marked Uncertain may not be this session’s. Check the ticked ones.',
     'edited-since': ({ flag }) => `This also takes back edits that were made afterwards.${keepWith(flag)}`,
     'maybe-edited': ({ flag }) =>
@@ -268,7 +268,7 @@ const CHINESE: PlanWords = {
   replace: '覆盖另一个项目',
   onlySession: '仅本会话的改动',
   agentsStopped: '此文件夹中的智能体和后台任务已被停止。',
-  othersKept: '不属于（或可能不属于）本会话的改动会被保留。如需一并去掉，请勾选它们。',
+  othersKept: '来自本会话之外或来源不确定的改动会被保留。如需一并去掉，请勾选它们。',
   undoes: (write, time) =>
     write.isDrop
       ? `这会找回 ${time} 丢弃的那处改动。`
@@ -282,7 +282,7 @@ const CHINESE: PlanWords = {
     'newly-excluded': () => '忽略规则使部分路径无法恢复。如需恢复，请从 .turnbackignore 或设置中去掉这些规则。',
     'worked-elsewhere': () => '其中有些轮次在另一个文件夹（例如工作树）中运行，那里的文件保持不变。',
     'inexact-step': () => 'Turnback 可能漏掉了这一步前后的改动，文件可能无法与当时完全一致。回到整轮之前则是准确的。',
-    'others-work': () => '这会去掉不属于（或可能不属于）本会话的改动。',
+    'others-work': () => '这会去掉来自本会话之外或来源不确定的改动。',
     'uncertain-work': () => '标为“不确定”的改动可能不属于本会话，请核对已勾选的项。',
     'edited-since': () => '那次操作之后的改动也会被去掉。',
     'maybe-edited': () => '那次操作之后如有改动，也会被去掉，除非取消勾选。',
@@ -331,6 +331,12 @@ const CHINESE: PlanWords = {
 export const PLAN_WORDS: Readonly<Record<Language, PlanWords>> = { en: ENGLISH, zh: CHINESE }
 
 export const capitalised = (phrase: string): string => phrase.replace(/^./, (first) => first.toUpperCase())
+
+/** Chinese has no space after its full stop. */
+export const joinSentences = (sentences: readonly (string | false | undefined)[]): string =>
+  sentences
+    .filter(Boolean)
+    .reduce<string>((text, next) => `${text}${text === '' || text.endsWith('。') ? '' : ' '}${next}`, '')
 
 /** For a code that comes from the app, which may be newer than the plugin that words it. */
 export const wordFor = (words: Readonly<Record<string, string>>, code: string): string =>
