@@ -54,6 +54,11 @@ test('a plan names losses, and lists ignored data in rows that are ticked whole'
   await expect(dialog).toContainText('1 to restore · 0 to delete · Git repository to bring back · 31 ignored files to')
   await expectAccessible(page)
 
+  await page.setViewportSize({ width: 900, height: 560 })
+  for (const path of ['.git', 'web/pnpm-lock.yaml', 'db/dev.db', 'uploads/'])
+    await expect(box(path)).toBeInViewport({ ratio: 1 })
+  await page.setViewportSize({ width: 1360, height: 860 })
+
   await box('cache/').check()
   await box('pg').check()
   await dialog.getByRole('button', { name: 'Files in uploads/' }).click()

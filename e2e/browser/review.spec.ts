@@ -105,6 +105,8 @@ test('a drop is undone in place, a mark lasts until the file changes, and a hand
 
   await expect(file(page, 'mine.txt')).toContainText('Changed outside DSH')
   await drop('mine.txt')
+  await expect(page.getByRole('dialog')).toHaveAccessibleDescription(/dropping it deletes the file/)
+  await expect(page.getByRole('dialog').getByRole('button', { name: 'Drop change' })).toBeEnabled()
   await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click()
   expect(await project.read('mine.txt')).toBe('by hand\n')
 

@@ -7,7 +7,7 @@ import { useStrings } from './strings.ts'
 const SIZES = {
   small: 'w-[28rem]',
   medium: 'w-[42rem]',
-  large: 'h-[52rem] w-[76rem]',
+  large: 'h-[52rem] w-[76rem] low:max-h-[calc(100dvh-1rem)] low:max-w-[calc(100vw-1rem)]',
 }
 
 interface DialogProps {
@@ -34,7 +34,7 @@ export function Dialog({ title, description, size = 'small', onClose, children }
           }
           className={`fixed top-1/2 left-1/2 flex max-h-[calc(100dvh-3rem)] max-w-[calc(100vw-3rem)] -translate-1/2 flex-col overflow-hidden rounded-xl border bg-canvas shadow-2xl outline-none ${SIZES[size]}`}
         >
-          <div className="flex items-start gap-3 border-b py-3.5 pr-3 pl-5">
+          <div className="flex items-start gap-3 border-b py-3.5 pr-3 pl-5 low:py-2">
             <div className="min-w-0 flex-1">
               <Base.Title className="text-base/7 font-semibold wrap-anywhere">{title}</Base.Title>
               {description && (
@@ -55,5 +55,5 @@ export function DialogBody({ children }: { readonly children: ReactNode }): Reac
 }
 
 export function DialogFooter({ children }: { readonly children: ReactNode }): ReactNode {
-  return <div className="flex items-center justify-end gap-2 border-t bg-surface px-5 py-3">{children}</div>
+  return <div className="flex items-center justify-end gap-2 border-t bg-surface px-5 py-3 low:py-2">{children}</div>
 }

@@ -13,7 +13,7 @@ export const useStrings = defineStrings(
     outsideHelp: 'Changed by you or another program, while the agent ran no tool',
     restoreHelp: 'A restore, rewind, revert or undo',
     place: (turn: number, step: number): string => `Turn ${turn}, step ${step}`,
-    thisSession: (title: string): string => `“This session” is ${title}.`,
+    thisSession: (title: string): string => `This session is “${title}”.`,
     othersKept: 'The work of others stays as it is.',
   },
   {
@@ -27,7 +27,7 @@ export const useStrings = defineStrings(
     outsideHelp: '由你或其他程序改动，当时智能体没有运行任何工具',
     restoreHelp: '一次恢复、回退、撤回或撤销',
     place: (turn, step) => `第 ${turn} 轮第 ${step} 步`,
-    thisSession: (title) => `“本会话”指 ${title}。`,
+    thisSession: (title) => `本会话是“${title}”。`,
     othersKept: '其他来源的改动保持不变。',
   },
 )

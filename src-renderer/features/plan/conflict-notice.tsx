@@ -14,7 +14,7 @@ export function ConflictState({ conflict }: { readonly conflict: Conflict }): Re
   const t = useRevertStrings()
   const isOpen = conflict.choice === null
   return (
-    <span className={`flex items-center gap-1 ${isOpen ? 'font-medium text-warning' : 'text-added'}`}>
+    <span className={`flex items-center justify-end gap-1 ${isOpen ? 'font-medium text-warning' : 'text-added'}`}>
       {isOpen ? <TriangleAlert size={12} /> : <CircleCheck size={12} />}
       {isOpen ? t.conflict : t.settled}
     </span>
@@ -34,7 +34,7 @@ export function ConflictNotice({ plan, ticks }: { readonly plan: Plan; readonly 
       action={
         <Button
           icon={ArrowDown}
-          className="-my-1"
+          className="-my-1 low:my-0"
           disabled={next === undefined || next === shown}
           onClick={() => updateFlow({ shown: next })}
         >

@@ -52,11 +52,11 @@ function ByHunk({ workspace, conflict, result, picks }: SettlingProps): ReactNod
   const pickAll = (choice: Choice): void => void settle(conflict, [...picks].fill(choice))
   return (
     <>
-      <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end gap-x-2 border-b px-3 py-1">
-        <h2 className="min-w-0 grow basis-36 font-semibold">
+      <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end gap-x-1 border-b px-3 py-1">
+        <h2 className="min-w-0 grow basis-16 font-semibold">
           <PathLabel path={conflict.path} />
         </h2>
-        <span className="text-xs text-muted tabular-nums">
+        <span className="px-1 text-xs text-muted tabular-nums">
           {t.progress(picks.filter(Boolean).length, picks.length)}
         </span>
         <Button variant="quiet" onClick={() => pickAll('keep')}>
@@ -69,7 +69,7 @@ function ByHunk({ workspace, conflict, result, picks }: SettlingProps): ReactNod
           {t.showResult}
         </Button>
       </div>
-      <div className="relative flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto bg-surface p-3 *:shrink-0">
+      <div className="relative flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto bg-surface p-3 *:shrink-0 low:gap-2 low:p-2">
         <p className="text-muted">{t.whyByHunk(reasons.conflicts[conflict.reason])}</p>
         {conflict.hunks.map((hunk, index) => (
           <HunkCard

@@ -59,16 +59,17 @@ interface ReasonsProps {
   readonly label: string
   readonly colour: string
   readonly items: readonly PathReason[]
+  readonly className?: string
 }
 
-function Reasons({ label, colour, items }: ReasonsProps): ReactNode {
+export function Reasons({ label, colour, items, className = 'max-h-28' }: ReasonsProps): ReactNode {
   if (items.length === 0) return null
   return (
     <section className="border-t">
       <h3 className={`px-5 pt-2.5 text-xs font-semibold ${colour}`}>
         {label} ({items.length})
       </h3>
-      <ReasonList label={label} items={items} className="max-h-28 px-2 pb-1" />
+      <ReasonList label={label} items={items} className={`px-2 pb-1 ${className}`} />
     </section>
   )
 }

@@ -1,4 +1,7 @@
 import type { ReactNode } from 'react'
+import type { Plan, PlanItem } from '../../../src-main/contract/plan.ts'
+import { effectOf } from '../../../src-main/contract/selection.ts'
+import { joinSentences } from '../../../src-main/contract/words/plan.ts'
 import { useFormat } from '../../i18n/format.ts'
 import { usePlanWords } from '../../i18n/reasons.ts'
 import { Dialog } from '../../ui/dialog.tsx'
@@ -13,6 +16,10 @@ import { useRevertStrings } from './revert-strings.ts'
 import { useStrings } from './strings.ts'
 import { UnsentDialog } from './unsent-prompt.tsx'
 import { useFollowingDsh } from './use-following-dsh.ts'
+
+/** What dropping the change does to its file, however a conflict has been settled so far. */
+const droppedIn = ({ conflicts: [conflict], items }: Plan): PlanItem | undefined =>
+  conflict ? { path: conflict.path, now: conflict.kept, target: conflict.reverted } : items[0]
 
 /** Every write to the user's files goes through this dialog. `openPlan` opens it. */
 export function PlanDialog(): ReactNode {
@@ -32,6 +39,7 @@ export function PlanDialog(): ReactNode {
   // The plan may go back further than was asked.
   const step = 'plan' in stage ? stage.plan.turn?.step : request.kind === 'rewind' ? request.step : undefined
   const isConversationOnly = 'plan' in stage && stage.plan.snapshot === null
+  const dropped = 'plan' in stage ? droppedIn(stage.plan) : undefined
   const { title, help } =
     request.kind === 'recover'
       ? t.recovery[request.action]
@@ -39,15 +47,16 @@ export function PlanDialog(): ReactNode {
         ? { title: step ? t.rewindStepTitle(request.turn, step) : t.rewindTitle(request.turn), help: prompt }
         : request.kind === 'revert'
           ? { title: titleOf(request, revertStrings), help: request.about || revertStrings.help }
-          : {
-              title: undoes ? t.undoTitle(describeRestore(undoes, rowStrings)) : t.titles[request.kind],
-              help: [
-                undoes && words.undoes(undoes, format.time(undoes.time)),
-                isConversationOnly ? t.undoConversation : t.help[request.kind],
-              ]
-                .filter(Boolean)
-                .join(' '),
-            }
+          : request.kind === 'hunk'
+            ? { title: t.drop.title, help: dropped && t.drop.help[effectOf(dropped, {})] }
+            : {
+                title: undoes ? t.undoTitle(describeRestore(undoes, rowStrings)) : t.titles[request.kind],
+                help: joinSentences([
+                  undoes && words.undoes(undoes, format.time(undoes.time)),
+                  !isConversationOnly && t.help[request.kind],
+                  (isConversationOnly || Boolean(undoes?.rewound)) && t.undoConversation,
+                ]),
+              }
   return (
     <Dialog size="large" title={title} description={help} onClose={stage.name === 'applying' ? undefined : closeFlow}>
       {stage.name === 'planning' ? (

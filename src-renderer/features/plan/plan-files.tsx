@@ -22,6 +22,8 @@ import { RowPreview } from './row-preview.tsx'
 import { useStrings } from './strings.ts'
 
 const HEADING = 'flex h-10 shrink-0 items-center gap-1 border-b pr-3 pl-5 text-xs font-semibold text-muted'
+/** A list this short is shown whole, and a longer one keeps about as much room. */
+const FEW_ROWS = 3
 
 interface Line {
   readonly row: PlanRow
@@ -51,16 +53,19 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
 
   const rows = [...groups.sources, ...groups.data]
   const singles = rows.flatMap((row) => row.rows ?? row)
+  const withDiffs = rows.filter(({ kind }) => kind === 'file' || kind === 'database')
   const shown =
     rows.find(({ key }) => key === wanted) ??
     singles.find((row) => row.key === wanted || row.items.some(({ path }) => path === wanted)) ??
-    rows.find(({ kind }) => kind === 'file' || kind === 'database') ??
+    withDiffs.find((row) => isTicked(row, chosen)) ??
+    withDiffs[0] ??
     rows[0]
   if (!shown) return <NothingToWrite plan={plan} />
 
   const conflictOf = (row: PlanRow): Conflict | undefined =>
     row.rows ? undefined : row.items.map(({ path }) => conflicts.get(path)).find(Boolean)
-  const flip = ({ row }: Line): void => updateFlow({ ticks: toggle(ticks, row.items, isTicked(row, chosen), items) })
+  const flip = ({ row }: Line): void =>
+    updateFlow({ shown: row.key, ticks: toggle(ticks, row.items, isTicked(row, chosen), items) })
   const open = ({ row: { key } }: Line): void =>
     setOpened(opened.includes(key) ? opened.filter((each) => each !== key) : [...opened, key])
   const allTicked = chosen.size > 0 && ticks.exclude.length === 0
@@ -85,7 +90,7 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
       selected={shown.key}
       onSelect={({ row }) => updateFlow({ shown: row.key })}
       keys={{ ' ': flip, Enter: open }}
-      className="max-h-fit flex-1"
+      className={lines.length > FEW_ROWS ? 'max-h-fit min-h-24! flex-1' : 'shrink-0'}
       rowClassName="gap-1 pr-3 pl-5"
     >
       {(line) => (
@@ -104,8 +109,8 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
   )
 
   return (
-    <div className="flex min-h-0 flex-1">
-      <div className="flex w-[min(30rem,44%)] shrink-0 flex-col border-r">
+    <div className="flex min-h-56 flex-1">
+      <div className="flex w-[min(30rem,44%)] shrink-0 flex-col overflow-y-auto border-r">
         <div className={HEADING}>
           <Checkbox
             aria-label={t.tickAll}

@@ -3,7 +3,7 @@ import { isOutside } from '../../../src-main/contract/paths.ts'
 import { needsReplace, type Plan } from '../../../src-main/contract/plan.ts'
 import { type Forecast, isOthersUsualWork, type Warning } from '../../../src-main/contract/selection.ts'
 import { type Ticks, untick } from '../../../src-main/contract/ticks.ts'
-import { wordWarning } from '../../../src-main/contract/words/plan.ts'
+import { joinSentences, wordWarning } from '../../../src-main/contract/words/plan.ts'
 import { refusalOf } from '../../api/client.ts'
 import { usePlanWords } from '../../i18n/reasons.ts'
 import { Button } from '../../ui/button.tsx'
@@ -38,7 +38,7 @@ export function PlanNotices({ plan, ticks, forecast, setback }: PlanNoticesProps
     plan.snapshot === null ? (plan.canBranch ? t.noSnapshot : t.nothingPossible) : !plan.canBranch && t.noDsh
   const knowsEdits = plan.kind === 'undo' && !plan.items.some(({ warnings }) => warnings?.includes('maybe-edited'))
   return (
-    <div className="flex flex-col gap-2 border-b p-2 empty:hidden">
+    <div className="flex flex-col gap-2 border-b p-2 empty:hidden low:gap-1 low:p-1 low:*:py-1">
       {forecast.withFiles && needsReplace(plan) && <OtherProject ticks={ticks} />}
       {forecast.withFiles && <Losses plan={plan} />}
       {setback !== undefined && <Setback error={setback} ticks={ticks} />}
@@ -90,6 +90,8 @@ function OthersWork({ plan, ticks, forecast }: WarningProps): ReactNode {
   const warning = forecast.warnings.find(({ kind }) => kind === 'others-work' || kind === 'uncertain-work')
   if (!warning && !onlySession && !plan.items.some(isOthersUsualWork)) return null
   const isRewind = plan.kind === 'rewind'
+  const kept =
+    onlySession && !plan.items.some(({ unticked }) => unticked === 'uncertain') ? t.othersKept : words.othersKept
   return (
     <Notice
       tone={warning ? 'warning' : 'info'}
@@ -103,12 +105,10 @@ function OthersWork({ plan, ticks, forecast }: WarningProps): ReactNode {
         )
       }
     >
-      {warning
-        ? wordWarning(words, warning)
-        : onlySession && !plan.items.some(({ unticked }) => unticked === 'uncertain')
-          ? t.othersKept
-          : words.othersKept}{' '}
-      {!isRewind && plan.viewer?.title && t.thisSession(plan.viewer.title)}
+      {joinSentences([
+        warning ? wordWarning(words, warning) : kept,
+        !isRewind && plan.viewer?.title && t.thisSession(plan.viewer.title),
+      ])}
     </Notice>
   )
 }

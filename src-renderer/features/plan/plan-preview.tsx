@@ -29,28 +29,38 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
   const prompt = forecast.branches ? flow.prompt : undefined
 
   const recovery = flow.request.kind === 'recover' ? t.recovery[flow.request.action] : undefined
+  const action =
+    flow.request.kind === 'hunk' ? 'drop' : plan.kind === 'rewind' && scope === 'files' ? 'restore' : plan.kind
   const confirm =
     recovery?.confirm ??
-    { rewind: t.confirm[scope ?? 'both'], restore: t.confirm.files, undo: t.undo, revert: t.revert }[plan.kind]
-  const action = plan.kind === 'rewind' && scope === 'files' ? 'restore' : plan.kind
+    {
+      rewind: t.confirm[scope ?? 'both'],
+      restore: t.confirm.files,
+      undo: t.undo,
+      revert: t.revert,
+      drop: t.drop.confirm,
+    }[action]
   const stopFirst = t.stopFirst[recovery ? 'recover' : prompt === undefined ? action : 'send']
   const isOutdated = stage.name === 'preview' && stage.isOutdated
 
   return (
     <>
       <div inert={stage.name === 'applying'} className="flex min-h-0 flex-1 flex-col inert:opacity-60">
-        {plan.kind === 'rewind' && <ScopeChoice available={plan.reaches} scope={scope} />}
-        <PlanNotices
-          plan={plan}
-          ticks={flow.ticks}
-          forecast={forecast}
-          setback={stage.name === 'preview' ? stage.setback : undefined}
-        />
-        {withFiles ? (
-          <PlanFiles plan={plan} ticks={flow.ticks} />
-        ) : (
-          <EmptyState icon={MessageSquare} title={t.filesStay} />
-        )}
+        {/* Where the notices would leave the files no room, both scroll. */}
+        <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
+          {plan.kind === 'rewind' && <ScopeChoice available={plan.reaches} scope={scope} />}
+          <PlanNotices
+            plan={plan}
+            ticks={flow.ticks}
+            forecast={forecast}
+            setback={stage.name === 'preview' ? stage.setback : undefined}
+          />
+          {withFiles ? (
+            <PlanFiles plan={plan} ticks={flow.ticks} />
+          ) : (
+            <EmptyState icon={MessageSquare} title={t.filesStay} />
+          )}
+        </div>
         {forecast.branches && plan.turn && !plan.turn.step && <PromptEditor turn={plan.turn} prompt={prompt} />}
       </div>
       <DialogFooter>
@@ -58,13 +68,15 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
           <Applying plan={plan} stopping={stage.stopping} />
         ) : (
           <>
-            <div className="min-h-9 min-w-0 flex-1">
+            <div className="min-h-9 min-w-0 flex-1 content-center">
               {withFiles && (
                 <>
                   <p role="status" className="font-medium tabular-nums">
                     {words.counts(forecast.counts).join(' · ')}
                   </p>
-                  <p className="text-xs text-muted">{plan.kind === 'revert' ? t.revertHelp : t.rescueHelp}</p>
+                  {forecast.chosen.size > 0 && (
+                    <p className="text-xs text-muted">{plan.kind === 'revert' ? t.revertHelp : t.rescueHelp}</p>
+                  )}
                 </>
               )}
             </div>

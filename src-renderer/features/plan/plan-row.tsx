@@ -82,7 +82,7 @@ export function PlanRowCells({
             {reasons.marks[mark]}
           </Badge>
         ))}
-        <span className="ml-auto flex max-w-3/5 shrink-0 gap-1 overflow-hidden">
+        <span className="ml-auto flex max-w-2/3 shrink-0 gap-1 overflow-hidden">
           {row.rows ? (
             <IconButton
               icon={isOpen ? ChevronDown : ChevronRight}
@@ -98,7 +98,7 @@ export function PlanRowCells({
       </span>
       <span
         role="gridcell"
-        className={`min-w-16 shrink-0 pl-1 text-right text-xs ${ticked || mixed ? EFFECT_COLOURS[row.effect] : 'text-muted line-through'}`}
+        className={`min-w-18 shrink-0 pl-1 text-right text-xs ${ticked || mixed ? EFFECT_COLOURS[row.effect] : 'text-muted line-through'}`}
       >
         {conflict && ticked ? <ConflictState conflict={conflict} /> : words.effects[row.effect]}
       </span>

@@ -41,7 +41,7 @@ export function PromptEditor({ turn: { session, turn }, prompt }: PromptEditorPr
 
   const isOn = prompt !== undefined || isReading
   return (
-    <div className="flex shrink-0 flex-col gap-1.5 border-t px-5 py-2.5">
+    <div className="flex shrink-0 flex-col gap-1.5 border-t px-5 py-2.5 low:py-1.5">
       <div className="flex flex-wrap items-center justify-between gap-x-6">
         <Checkbox
           checked={isOn}
@@ -63,7 +63,7 @@ export function PromptField(props: ComponentProps<'textarea'>): ReactNode {
   return (
     <textarea
       aria-label={t.prompt}
-      className="field-sizing-content max-h-[min(12rem,22dvh)] min-h-16 w-full resize-none rounded-md border border-line-strong bg-canvas px-2.5 py-1.5 -outline-offset-1 placeholder:text-muted"
+      className="field-sizing-content max-h-[min(12rem,22dvh)] min-h-16 low:min-h-0 w-full resize-none rounded-md border border-line-strong bg-canvas px-2.5 py-1.5 -outline-offset-1 placeholder:text-muted"
       {...props}
     />
   )

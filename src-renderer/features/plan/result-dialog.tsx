@@ -10,7 +10,7 @@ import { Copyable } from '../../ui/copyable.tsx'
 import { Dialog, DialogFooter } from '../../ui/dialog.tsx'
 import { ReasonList } from '../../ui/reason-list.tsx'
 import { closeFlow, retryFailed } from './flow.ts'
-import { failedReasons, skippedReasons } from './leftovers.tsx'
+import { failedReasons, Reasons, skippedReasons } from './leftovers.tsx'
 import { usePrompts } from './prompts.ts'
 import { useStrings } from './strings.ts'
 
@@ -37,26 +37,28 @@ export function ResultDialog({ plan, result }: { readonly plan: Plan; readonly r
       description={description}
       onClose={closeFlow}
     >
-      {hasFailed && <ReasonList label={t.failed} items={failed} className="m-2 max-h-96" />}
-      {left.length > 0 && <ReasonList label={words.rows.left} items={left} className="m-2 max-h-96" />}
-      <div className="flex max-h-72 shrink-0 flex-col gap-3 overflow-y-auto px-5 py-4 empty:hidden">
-        {reinstallsAfter(result.restored).map((reinstall) => (
-          <section key={reinstall.lockFile}>
-            <p className="mb-2 wrap-anywhere">{words.rows.reinstall(reinstall)}</p>
-            <Copyable text={reinstall.command} />
+      <div className="min-h-0 overflow-y-auto *:first:border-t-0">
+        {hasFailed && <ReasonList label={t.failed} items={failed} className="m-2 max-h-75 low:max-h-52" />}
+        <Reasons label={words.rows.left} colour="text-muted" items={left} className="max-h-75 low:max-h-52" />
+        <div className="flex flex-col gap-3 px-5 py-4 empty:hidden">
+          {reinstallsAfter(result.restored).map((reinstall) => (
+            <section key={reinstall.lockFile}>
+              <p className="mb-2 wrap-anywhere">{words.rows.reinstall(reinstall)}</p>
+              <Copyable text={reinstall.command} />
+            </section>
+          ))}
+        </div>
+        {result.notCarried && (
+          <section className="px-5 py-4">
+            <p className="text-muted">{t.notCarried}</p>
+            <ul className="mt-2 list-disc pl-5 wrap-anywhere">
+              {result.notCarried.map((name) => (
+                <li key={name}>{name}</li>
+              ))}
+            </ul>
           </section>
-        ))}
+        )}
       </div>
-      {result.notCarried && (
-        <section className="px-5 py-4">
-          <p className="text-muted">{t.notCarried}</p>
-          <ul className="mt-2 list-disc pl-5 wrap-anywhere">
-            {result.notCarried.map((name) => (
-              <li key={name}>{name}</li>
-            ))}
-          </ul>
-        </section>
-      )}
       <DialogFooter>
         {isPromptHeld && <p className="flex-1 text-muted">{t.promptHeld}</p>}
         <Button onClick={closeFlow}>{t.done}</Button>

@@ -13,7 +13,7 @@ export function ScopeChoice({ available, scope }: ScopeChoiceProps): ReactNode {
   const t = useStrings()
   const { reaches } = usePlanWords()
   return (
-    <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 border-b px-5 py-2.5">
+    <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 border-b px-5 py-2.5 low:py-1.5">
       <div role="radiogroup" aria-label={t.scope} className="flex flex-wrap gap-x-5">
         {REACHES.map((each) => (
           <label

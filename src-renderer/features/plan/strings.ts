@@ -1,5 +1,5 @@
 import type { RestoreKind } from '../../../src-main/contract/restores.ts'
-import type { Mark } from '../../../src-main/contract/selection.ts'
+import type { Effect, Mark } from '../../../src-main/contract/selection.ts'
 import { defineStrings, plural } from '../../i18n/language.ts'
 
 export const useStrings = defineStrings(
@@ -9,11 +9,19 @@ export const useStrings = defineStrings(
     rewindsFurther: (asked: number, step: number): string =>
       `The conversation cannot be cut at step ${asked}, so this goes back to before step ${step}.`,
     undoTitle: (what: string): string => `Undo “${what}”`,
-    titles: { restore: 'Restore files', hunk: 'Drop one change', undo: 'Undo' },
+    titles: { restore: 'Restore files', undo: 'Undo' },
     help: {
       restore: 'Nothing changes until you confirm.',
-      hunk: 'Only these lines go back. The rest of the file stays as it is now.',
       undo: 'The files go back to how they were just before that.',
+    },
+    drop: {
+      title: 'Drop one change',
+      help: {
+        restore: 'Only these lines go back. The rest of the file stays as it is now.',
+        delete: 'This change created the file, so dropping it deletes the file.',
+        recreate: 'The file is gone, so dropping this change brings it back.',
+      } satisfies Record<Effect, string>,
+      confirm: 'Drop change',
     },
     interrupted: (kind: RestoreKind, folder: string): string =>
       `${{ restore: 'A restore', rewind: 'A rewind', undo: 'An undo', revert: 'A revert' }[kind]} was interrupted in ${folder}`,
@@ -78,6 +86,7 @@ export const useStrings = defineStrings(
       restore: 'Stop everything and restore',
       undo: 'Stop everything and undo',
       revert: 'Stop everything and revert',
+      drop: 'Stop everything and drop',
       recover: 'Stop everything and continue',
     },
     editPrompt: 'Edit the prompt and send it into the branch',
@@ -93,7 +102,7 @@ export const useStrings = defineStrings(
     later: 'Later',
     showPrompt: 'Show prompt',
     anotherHeld: 'Send or discard the waiting prompt first.',
-    undoConversation: 'Returns to the session that the rewind left. No session is deleted.',
+    undoConversation: 'You return to the session that the rewind left. No session is deleted.',
     keepEdits: 'Keep these edits',
     editsKept: 'The edits that were made afterwards are kept.',
     applying: 'Working…',
@@ -125,11 +134,19 @@ export const useStrings = defineStrings(
     rewindStepTitle: (turn, step) => `回退到第 ${turn} 轮第 ${step} 步之前`,
     rewindsFurther: (asked, step) => `对话无法在第 ${asked} 步处截断，因此将回到第 ${step} 步之前。`,
     undoTitle: (what) => `撤销“${what}”`,
-    titles: { restore: '恢复文件', hunk: '丢弃一处改动', undo: '撤销' },
+    titles: { restore: '恢复文件', undo: '撤销' },
     help: {
       restore: '确认之前不会有任何改动。',
-      hunk: '只恢复这几行，文件的其余部分保持不变。',
       undo: '文件将回到那次操作之前的状态。',
+    },
+    drop: {
+      title: '丢弃一处改动',
+      help: {
+        restore: '只恢复这几行，文件的其余部分保持不变。',
+        delete: '此文件由这处改动创建，丢弃它会删除整个文件。',
+        recreate: '此文件已不存在，丢弃这处改动会把它找回。',
+      },
+      confirm: '丢弃改动',
     },
     interrupted: (kind, folder) =>
       `${folder} 中的一次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[kind]}被中断`,
@@ -194,6 +211,7 @@ export const useStrings = defineStrings(
       restore: '全部停止并恢复',
       undo: '全部停止并撤销',
       revert: '全部停止并撤回',
+      drop: '全部停止并丢弃',
       recover: '全部停止并继续',
     },
     editPrompt: '编辑提示词并发送到新分支',
@@ -209,7 +227,7 @@ export const useStrings = defineStrings(
     later: '稍后',
     showPrompt: '查看提示词',
     anotherHeld: '请先发送或放弃等待中的提示词。',
-    undoConversation: '回到那次回退所离开的会话，不会删除任何会话。',
+    undoConversation: '你将回到那次回退所离开的会话，不会删除任何会话。',
     keepEdits: '保留这些改动',
     editsKept: '那次操作之后的改动会被保留。',
     applying: '正在处理…',
