@@ -15,7 +15,7 @@ import { VirtualList } from '../../ui/virtual-list.tsx'
 import { listedItems } from './choices.ts'
 import { updateFlow, useFlow } from './flow.ts'
 import { NotWritten } from './leftovers.tsx'
-import { PlanRowCells } from './plan-row.tsx'
+import { goBelow, PlanRowCells } from './plan-row.tsx'
 import { OnlyRepository } from './repository-notices.tsx'
 import { useRevertStrings } from './revert-strings.ts'
 import { RowPreview } from './row-preview.tsx'
@@ -85,7 +85,9 @@ export function PlanFiles({ plan, ticks }: { readonly plan: Plan; readonly ticks
       label={label}
       items={lines}
       rowHeight={30}
-      heightOf={({ row, isInFold }) => (!isInFold && notesOnRow(words, row).length > 0 ? 44 : 30)}
+      heightOf={({ row, isInFold }) =>
+        (!isInFold && notesOnRow(words, row).length > 0 ? 44 : 30) + (goBelow(marksOf(row.lead, ticks)) ? 22 : 0)
+      }
       keyOf={keyOf}
       selected={shown.key}
       onSelect={({ row }) => updateFlow({ shown: row.key })}

@@ -27,6 +27,9 @@ export const changeOf = (item: PlanItem): Change => ({
   after: item.target,
 })
 
+/** Beside the name, several marks would leave no room for it. */
+export const goBelow = (marks: readonly Mark[]): boolean => marks.length > 1
+
 interface PlanRowProps {
   readonly row: PlanRow
   readonly conflict: Conflict | undefined
@@ -57,6 +60,11 @@ export function PlanRowCells({
   const [ticked, mixed] = [isTicked(row, chosen), isPartlyTicked(row, chosen)]
   const name = nameOfRow(row)
   const notes = isInFold ? '' : notesOnRow(words, row).map(capitalised).join(' · ')
+  const badges = marks.map((mark) => (
+    <Badge key={mark} tone={mark === 'outside' ? 'warning' : 'neutral'} help={t.marksHelp[mark]}>
+      {reasons.marks[mark]}
+    </Badge>
+  ))
   return (
     <>
       <span role="gridcell" className={`flex ${isInFold ? 'pl-7' : ''}`}>
@@ -76,12 +84,9 @@ export function PlanRowCells({
               {notes}
             </span>
           )}
+          {goBelow(marks) && <span className="mt-0.5 flex gap-1">{badges}</span>}
         </span>
-        {marks.map((mark) => (
-          <Badge key={mark} tone={mark === 'outside' ? 'warning' : 'neutral'} help={t.marksHelp[mark]}>
-            {reasons.marks[mark]}
-          </Badge>
-        ))}
+        {!goBelow(marks) && badges}
         <span className="ml-auto flex max-w-2/3 shrink-0 gap-1 overflow-hidden">
           {row.rows ? (
             <IconButton
