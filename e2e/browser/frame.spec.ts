@@ -29,6 +29,25 @@ test('side panes collapse by key and button, and by themselves in a small window
   await expect(page.getByRole('button', { name: 'Review changes' })).toBeInViewport()
 })
 
+test('the sidebar’s foot is one row, and the shortcuts and Back stay in view', async ({ page, app, project }) => {
+  await project.turn('First', { 'a.txt': 'one' })
+  await page.goto(app.address)
+  const button = (name: string) => page.getByRole('button', { name, exact: true })
+  expect((await button('DSH not paired').boundingBox())!.y).toBe((await button('Settings').boundingBox())!.y)
+
+  await button('Keyboard shortcuts').click()
+  await page.setViewportSize({ width: 900, height: 560 })
+  await expect(page.getByRole('listbox', { name: 'Sessions', includeHidden: true })).toHaveCount(0)
+  for (const last of ['Jump to a time', 'Show these shortcuts', 'Next or previous match'])
+    await expect(page.getByText(last, { exact: true })).toBeInViewport()
+  await page.keyboard.press('Escape')
+
+  await button('Settings').click()
+  await page.getByLabel('Quota').waitFor()
+  await button('Open the sample project').scrollIntoViewIfNeeded()
+  await expect(button('Back')).toBeInViewport()
+})
+
 test('each way back says what it will do', async ({ page, app, project }) => {
   await project.turn('First', { 'a.txt': 'one' })
   await page.goto(app.address)

@@ -11,6 +11,7 @@ test('the window opens with a damaged index, and its button repairs it', async (
   try {
     await page.goto(again.address)
     await expect(page.getByText('so no snapshot can be taken or restored')).toBeVisible()
+    await expect(page.getByText('The history needs a repair')).toBeVisible()
     await expectAccessible(page)
     await page.getByRole('button', { name: 'Repair' }).click()
     await expect(page.getByText('recovered 2 snapshots from the index’s second copy')).toBeVisible()

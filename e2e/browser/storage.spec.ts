@@ -218,11 +218,11 @@ test('asks before anything goes by age after the clock has jumped', async ({ pag
     await writeFile(jumped, '')
     await later.call('capture', { workspace: project.folder })
     await expect(page.getByText('Nothing is removed for its age')).toBeVisible()
-    await button(page, 'Review…').click()
+    await button(page, 'Check the clock…').click()
     const dialog = page.getByRole('dialog')
     await expect(itemsOf(dialog, 'Snapshots to remove')).toHaveText([/Oldest.*Past the age limit/])
     await expectAccessible(page)
-    await button(dialog, 'The clock is right').click()
+    await button(dialog, 'Confirm and clean up').click()
     await expect(dialog.getByRole('status')).toContainText('Removed 1 snapshot')
     await expect(page.getByText('Nothing is removed for its age')).toBeHidden()
   } finally {

@@ -1,4 +1,4 @@
-import { KeyRound } from 'lucide-react'
+import { KeyRound, Wrench } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { useConnection } from '../api/connection.ts'
 import { useRoute } from '../api/queries.ts'
@@ -62,11 +62,20 @@ export function App(): ReactNode {
 }
 
 function Page(): ReactNode {
+  const t = useStrings()
+  const health = useRoute('storage/health', {}).data?.state
   const page = useNavigation((navigation) => navigation.page)
   const wanted = useNavigation((navigation) => navigation.workspace)
   const { data, error, refetch } = useRoute('workspaces/list', {})
   if (page === 'settings') return <SettingsPage />
   if (page === 'storage') return <StoragePage />
+  // The banner above gives the cause and has the button.
+  if (!data && health === 'damaged')
+    return (
+      <EmptyState icon={Wrench} title={t.needsRepair}>
+        {t.needsRepairHelp}
+      </EmptyState>
+    )
   if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
   // A link to a workspace that is gone leads to the history, which says so.
   const workspace = data.workspaces.find(({ id, path }) => id === wanted || path === wanted)

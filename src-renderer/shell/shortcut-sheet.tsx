@@ -1,5 +1,6 @@
 import { Keyboard } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
+import { create } from 'zustand'
 import { IconButton } from '../ui/button.tsx'
 import { Dialog, DialogBody } from '../ui/dialog.tsx'
 import { usePlainKey } from '../ui/plain-key.ts'
@@ -57,25 +58,34 @@ const GROUPS = [
   ],
 ] as const
 
+/** The sheet stays open when a narrower window moves its button from the sidebar to the rail. */
+const useOpen = create<boolean>(() => false)
+const setOpen = (open: boolean): void => useOpen.setState(open, true)
+
 /** The button that opens the list of keys, as `?` does. */
 export function ShortcutSheet(): ReactNode {
   const t = useStrings()
-  const [open, setOpen] = useState(false)
+  const open = useOpen()
   usePlainKey('?', () => setOpen(true))
 
   return (
     <>
       <IconButton icon={Keyboard} label={t.shortcuts} onClick={() => setOpen(true)} />
       {open && (
-        <Dialog size="medium" title={t.shortcuts} onClose={() => setOpen(false)}>
+        <Dialog size="wide" title={t.shortcuts} onClose={() => setOpen(false)}>
           <DialogBody>
-            <div role="group" tabIndex={0} aria-label={t.shortcuts} className="columns-2 gap-8">
+            <div
+              role="group"
+              tabIndex={0}
+              aria-label={t.shortcuts}
+              className="grid grid-cols-3 gap-x-6 text-xs lg:gap-x-10 lg:text-sm"
+            >
               {GROUPS.map(([group, shortcuts]) => (
-                <section key={group} className="break-inside-avoid pb-4">
+                <section key={group}>
                   <h3 className="mb-2 text-xs font-semibold text-muted">{t.keyGroups[group]}</h3>
-                  <dl className="flex flex-col gap-2">
+                  <dl className="flex flex-col gap-1.5">
                     {shortcuts.map(([action, keys]) => (
-                      <div key={action} className="flex items-center justify-between gap-4">
+                      <div key={action} className="flex items-center justify-between gap-2">
                         <dt>{t.keys[action]}</dt>
                         <dd className="flex shrink-0 gap-1">
                           {keys.map((key) => (

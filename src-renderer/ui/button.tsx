@@ -9,6 +9,8 @@ const VARIANTS = {
   primary: 'bg-accent-solid text-on-solid enabled:hover:brightness-95',
   danger: 'bg-danger-solid text-on-solid enabled:hover:brightness-95',
   plain: 'border border-line-strong bg-raised text-ink enabled:hover:bg-hover',
+  /** For words that stand among muted text, where a quiet button would pass for more of it. */
+  link: 'text-accent enabled:hover:bg-hover',
   quiet:
     'text-muted not-aria-pressed:enabled:hover:bg-hover not-aria-pressed:enabled:hover:text-ink aria-pressed:bg-selected aria-pressed:text-accent',
 }

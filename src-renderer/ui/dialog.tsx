@@ -7,12 +7,15 @@ import { useStrings } from './strings.ts'
 const SIZES = {
   small: 'w-[28rem]',
   medium: 'w-[42rem]',
+  wide: 'w-[64rem]',
   large: 'h-[52rem] w-[76rem] low:max-h-[calc(100dvh-1rem)] low:max-w-[calc(100vw-1rem)]',
 }
 
 interface DialogProps {
   readonly title: string
   readonly description?: ReactNode
+  /** It stands beside the title, and holds for all of the dialog. */
+  readonly control?: ReactNode
   readonly size?: keyof typeof SIZES
   /** Left out while the dialog must stay open. */
   readonly onClose?: (() => void) | undefined
@@ -20,7 +23,7 @@ interface DialogProps {
 }
 
 /** Open for as long as it is rendered. Its first text field takes the focus; no action does. */
-export function Dialog({ title, description, size = 'small', onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, description, control, size = 'small', onClose, children }: DialogProps): ReactNode {
   const t = useStrings()
   const popup = useRef<HTMLDivElement>(null)
   return (
@@ -41,6 +44,7 @@ export function Dialog({ title, description, size = 'small', onClose, children }
                 <Base.Description className="line-clamp-2 wrap-anywhere text-muted">{description}</Base.Description>
               )}
             </div>
+            {control}
             {onClose && <Button variant="quiet" icon={X} aria-label={t.close} className="px-2!" onClick={onClose} />}
           </div>
           {children}

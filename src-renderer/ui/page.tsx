@@ -12,16 +12,16 @@ interface SectionProps {
 export function Page({ title, onBack, children }: SectionProps & { readonly onBack: () => void }): ReactNode {
   const t = useStrings()
   return (
-    <div className="relative h-full overflow-y-auto bg-surface p-8">
-      <div className="mx-auto flex max-w-2xl flex-col gap-4">
-        <header>
+    <div className="relative h-full scroll-pt-16 overflow-y-auto bg-surface px-8 pb-8">
+      <header className="sticky top-0 z-10 -mx-8 mb-5 border-b bg-surface px-8">
+        <div className="mx-auto flex h-13 max-w-2xl items-center gap-2">
           <Button autoFocus variant="quiet" icon={ArrowLeft} className="-ml-2.5" onClick={onBack}>
             {t.back}
           </Button>
-          <h1 className="mt-1 text-2xl font-semibold tracking-tight">{title}</h1>
-        </header>
-        {children}
-      </div>
+          <h1 className="border-l pl-4 text-lg font-semibold tracking-tight">{title}</h1>
+        </div>
+      </header>
+      <div className="mx-auto flex max-w-2xl flex-col gap-4">{children}</div>
     </div>
   )
 }

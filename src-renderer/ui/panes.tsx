@@ -15,6 +15,8 @@ export function Divider({ label }: { readonly label: string }): ReactNode {
 
 export const ROW_HEIGHT = 30
 const BAR_HEIGHT = 36
+/** A file’s two bars and five of its lines. */
+const MIN_DETAIL_HEIGHT = 180
 
 interface ListAndDetailProps {
   /** What the list holds, and what can be done with it. */
@@ -45,7 +47,7 @@ export function ListAndDetail({ bar, list, rows, selected, children }: ListAndDe
         {list}
       </Panel>
       <Divider label={t.resizeList} />
-      <Panel minSize={120} className="h-full">
+      <Panel minSize={MIN_DETAIL_HEIGHT} className="h-full">
         <FaultBoundary key={selected}>{children}</FaultBoundary>
       </Panel>
     </Group>

@@ -4,7 +4,7 @@ export const useStrings = defineStrings(
   {
     bisect: 'Find the turn that broke it',
     underWay: 'Looking for the turn that broke it',
-    help: 'Your command runs in temporary copies of past snapshots. Exit code 0 means that it works.',
+    help: 'Your command runs in temporary copies of snapshots. Exit code 0 means it works.',
     tooShort: 'There is no snapshot to start from yet.',
     goodEnd: 'It worked at',
     badEnd: 'It fails at',

@@ -58,10 +58,12 @@ function OpenBlame({ workspace, path, snapshot: chosen }: BlamedFile): ReactNode
   const { data, error, refetch } = useQuery(upToNow('blame', { workspace, path, snapshot }))
   const moments = [...new Set([chosen, NOW])].map((value) => ({ value, label: value === NOW ? t.asNow : t.asThen }))
   return (
-    <Dialog title={t.blameOf(path)} size="large" onClose={close}>
-      <div className="flex shrink-0 border-b px-4 py-2">
-        <Select label={t.version} value={snapshot} options={moments} onChange={setSnapshot} />
-      </div>
+    <Dialog
+      title={t.blameOf(path)}
+      size="large"
+      control={<Select label={t.version} value={snapshot} options={moments} onChange={setSnapshot} />}
+      onClose={close}
+    >
       {error ? (
         <ErrorState error={error} onRetry={() => void refetch()} />
       ) : data ? (

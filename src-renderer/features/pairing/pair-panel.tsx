@@ -22,11 +22,12 @@ export function PairPanel(): ReactNode {
         <Button variant={begun ? 'plain' : 'primary'} icon={Plug} busy={pair.isPending} onClick={() => pair.mutate({})}>
           {begun ? t.pairAgain : t.pair}
         </Button>
-        <Button variant="quiet" busy={code.isPending} onClick={() => code.mutate({})}>
+        <Button variant="link" busy={code.isPending} onClick={() => code.mutate({})}>
           {t.getCode}
         </Button>
       </div>
       <ErrorNotice error={pair.error ?? code.error} />
+      {code.data && <PairingCode {...code.data} />}
       {!pair.isPending &&
         pairings.map(({ id, dshHome }) => (
           <PairingProgress
@@ -38,7 +39,6 @@ export function PairPanel(): ReactNode {
           />
         ))}
       {begun && pair.data && <Failures result={pair.data} />}
-      {code.data && <PairingCode {...code.data} />}
     </div>
   )
 }

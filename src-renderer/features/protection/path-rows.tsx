@@ -51,7 +51,7 @@ export function PathRows({ label, rows, onChange }: PathRowsProps): ReactNode {
             return (
               <Button
                 key={change.rule}
-                variant={isGap && change.rule === 'protect' ? 'plain' : 'quiet'}
+                variant={isGap && change.rule === 'protect' ? 'plain' : 'link'}
                 aria-label={`${text} ${path}`}
                 className="text-xs"
                 onClick={() => onChange({ ...change, path })}

@@ -31,7 +31,7 @@ export function ProtectionPage({ workspace }: { readonly workspace: Workspace })
   const { data, error, refetch } = useRoute('protection/read', { workspace: workspace.id })
   return (
     <Page title={t.title} onBack={goBack}>
-      <div className="-mt-3 text-muted">
+      <div className="text-muted">
         <p className="font-mono text-xs/5 wrap-anywhere">{workspace.path}</p>
         <p>{t.asOf}</p>
       </div>

@@ -29,7 +29,7 @@ export const useStrings = defineStrings(
     changes: {
       protect: {
         title: (path?: string): string => `Protect ${path ?? 'a path'} anyway?`,
-        help: 'A snapshot is taken now, and it and later ones hold all of it, whatever its size. It counts toward the size of the store, so something very large can push out older history.',
+        help: 'Turnback stores all of this path, whatever its size, starting with a snapshot now. It counts toward the size of the store, so something very large can push out older history.',
         confirm: 'Protect anyway',
       },
       exclude: {
@@ -39,7 +39,7 @@ export const useStrings = defineStrings(
       },
       'lift-protect': {
         title: (path?: string): string => `Use the usual limits for ${path} again?`,
-        help: 'From now on it is stored only if they allow it. Earlier snapshots keep what they hold of it.',
+        help: 'From now on it is stored only if it fits the size limits and is not a rebuildable folder. Earlier snapshots keep what they hold of it.',
         confirm: 'Use the usual limits',
       },
       'lift-exclude': {
@@ -79,7 +79,7 @@ export const useStrings = defineStrings(
     changes: {
       protect: {
         title: (path) => (path ? `仍要保护 ${path}？` : '要保护哪个路径？'),
-        help: '现在会创建一个快照。无论它有多大，这个快照和之后的快照都会完整保存它。它会占用存储空间，内容过大时可能挤掉较早的历史。',
+        help: '无论此路径有多大，Turnback 都会完整保存，并立即创建一个快照。它会占用存储空间，内容过大时可能挤掉较早的历史。',
         confirm: '仍要保护',
       },
       exclude: {
@@ -89,7 +89,7 @@ export const useStrings = defineStrings(
       },
       'lift-protect': {
         title: (path) => `不再额外保护 ${path}？`,
-        help: '它将重新受到常规上限的限制。较早的快照仍保留已保存的内容。',
+        help: '今后只有在它不超过大小上限、且不是可重建的文件夹时才会保存。较早的快照仍保留已保存的内容。',
         confirm: '不再额外保护',
       },
       'lift-exclude': {

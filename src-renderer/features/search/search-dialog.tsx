@@ -49,7 +49,7 @@ function SearchDialog({ workspace, onClose }: { readonly workspace: string; read
     <Dialog title={t.search} size="large" onClose={onClose}>
       <form
         role="search"
-        className="flex shrink-0 flex-wrap items-start gap-3 border-b px-4 py-3"
+        className="flex shrink-0 flex-wrap items-end gap-x-3 gap-y-1.5 border-b px-4 py-2"
         onSubmit={(event) => {
           event.preventDefault()
           if (canSearch) void runSearch({ workspace, text, ignoreCase, ignored, within, encoding })
@@ -61,7 +61,7 @@ function SearchDialog({ workspace, onClose }: { readonly workspace: string; read
         <div className="grow basis-32">
           <TextField label={t.within} value={folder} placeholder={t.everywhere} onChange={setFolder} />
         </div>
-        <div className="mt-6.5 flex h-8 items-center gap-3">
+        <div className="flex h-8 items-center gap-3">
           <Checkbox checked={!ignoreCase} onChange={(checked) => setIgnoreCase(!checked)}>
             {t.matchCase}
           </Checkbox>

@@ -81,7 +81,7 @@ export function SettingRow({ name, entry, error, isOverride, onChange, onReset }
               className={`h-8 rounded-md border border-line-strong bg-canvas px-2.5 -outline-offset-1 placeholder:text-muted aria-invalid:border-danger aria-invalid:outline-danger ${unit ? 'w-32 pr-12 tabular-nums' : 'w-56'}`}
             />
             <span id={`${id}-unit`} className="pointer-events-none absolute right-2.5 text-xs text-muted">
-              {unit && !hasOwnUnit(entry) && t.units[unit]}
+              {unit && entry !== '' && !hasOwnUnit(entry) && t.units[unit]}
             </span>
           </span>
         )}

@@ -143,7 +143,7 @@ export const useFormStrings = defineStrings(
     overridden: 'Overridden',
     reset: (label: string): string => `Reset “${label}”`,
     snapshots: 'Snapshots',
-    leftOut: 'Excluded',
+    leftOut: 'Exclusions and size limits',
     keeping: 'Keeping history',
     fields: EN_FIELDS,
     units: { MiB: 'MiB', GiB: 'GiB', seconds: 'sec', days: 'days', turns: 'turns', paths: 'paths' } satisfies Record<
@@ -194,7 +194,7 @@ export const useFormStrings = defineStrings(
     overridden: '已单独设置',
     reset: (label) => `重置“${label}”`,
     snapshots: '快照',
-    leftOut: '排除',
+    leftOut: '排除项和大小上限',
     keeping: '历史保留',
     fields: ZH_FIELDS,
     units: { MiB: 'MiB', GiB: 'GiB', seconds: '秒', days: '天', turns: '轮', paths: '个' },

@@ -33,13 +33,7 @@ export function CleanupDialog({ kind, onClose }: CleanupDialogProps): ReactNode 
   const t = useStrings()
   const format = useFormat()
   const language = useLanguage()
-  const {
-    data,
-
-    error,
-    isFetching,
-    refetch,
-  } = useQuery<CleanupPreview>({
+  const { data, error, isFetching, refetch } = useQuery<CleanupPreview>({
     queryKey: [`cleanup/${kind}`],
     queryFn: ({ signal }) => call(`cleanup/${kind}`, {}, { signal }),
     gcTime: 0,
@@ -60,18 +54,22 @@ export function CleanupDialog({ kind, onClose }: CleanupDialogProps): ReactNode 
         <ErrorNotice error={apply.error} />
         {result ? (
           <Notice tone="success">
-            {t.cleaned(result.removedSnapshots, format.bytes(result.freedBytes), format.bytes(result.bytesOnDisk))}{' '}
-            {notesOnCleaned(language, result).join(' ')}
+            {format.sentences(
+              t.cleaned(result.removedSnapshots, format.bytes(result.freedBytes), format.bytes(result.bytesOnDisk)),
+              ...notesOnCleaned(language, result),
+            )}
           </Notice>
         ) : preview ? (
           <>
             {preview.clockJump && kind !== 'orphans' && (
               <Notice tone="warning">
-                {CLEANUP_WORDS[language].clockJumped(
-                  format.fullTime(preview.clockJump.from),
-                  format.fullTime(preview.clockJump.to),
-                )}{' '}
-                {kind === 'clock' ? t.checkClock(format.fullTime(preview.madeAt)) : CLEANUP_WORDS[language].heldBack}
+                {format.sentences(
+                  CLEANUP_WORDS[language].clockJumped(
+                    format.fullTime(preview.clockJump.from),
+                    format.fullTime(preview.clockJump.to),
+                  ),
+                  kind === 'clock' ? t.checkClock(format.fullTime(preview.madeAt)) : CLEANUP_WORDS[language].heldBack,
+                )}
               </Notice>
             )}
             {isOfOrphans(preview) && <GoneSessions {...preview} />}
@@ -166,10 +164,10 @@ function Removals(preview: CleanupPreview): ReactNode {
   const names = useWorkspaceNames()
   return (
     <>
-      <p>
-        <span className="font-medium">{snapshots.length === 0 ? t.removesNone : t.removes(snapshots.length)}</span>{' '}
-        {bytes > 0 && t.frees(format.bytes(bytes))} {notesOnCleanup(language, preview).join(' ')}
-      </p>
+      <div>
+        <p className="font-medium">{snapshots.length === 0 ? t.removesNone : t.removes(snapshots.length)}</p>
+        <p>{format.sentences(bytes > 0 ? t.frees(format.bytes(bytes)) : '', ...notesOnCleanup(language, preview))}</p>
+      </div>
       <NamedList
         label={t.toRemove}
         items={snapshots.map(({ id, workspace, kind, label, time, reason }) => ({

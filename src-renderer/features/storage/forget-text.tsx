@@ -126,7 +126,7 @@ export function ForgottenTexts({ texts }: { readonly texts: readonly ForgottenTe
         {texts.map(({ id, time }) => (
           <li key={id} className="flex items-center justify-between gap-4 p-1 pl-3">
             {t.text.forgottenAt(format.fullTime(time))}
-            <Button variant="quiet" className="text-xs" onClick={() => setLifting(id)}>
+            <Button variant="link" className="text-xs" onClick={() => setLifting(id)}>
               {t.lift}
             </Button>
           </li>

@@ -53,11 +53,12 @@ interface RepairReportProps {
 
 export function RepairReport({ repair, banner = false, action }: RepairReportProps): ReactNode {
   const language = useLanguage()
-  const [cause, ...rest] = wordRepair(language, repair, useFormat().fullTime)
+  const format = useFormat()
+  const [cause, ...rest] = wordRepair(language, repair, format.fullTime)
   return (
     <Notice banner={banner} tone={hasLoss(repair) ? 'warning' : repair.cause ? 'info' : 'success'} action={action}>
       <p className="font-medium">{cause}</p>
-      <p>{rest.join(language === 'zh' ? '' : ' ')}</p>
+      <p>{format.sentences(...rest)}</p>
     </Notice>
   )
 }

@@ -55,7 +55,10 @@ export function StorageWarnings(): ReactNode {
             </div>
           }
         >
-          {words.clockJumped(format.fullTime(clockJump.from), format.fullTime(clockJump.to))} {words.heldBack}
+          {format.sentences(
+            words.clockJumped(format.fullTime(clockJump.from), format.fullTime(clockJump.to)),
+            words.heldBack,
+          )}
         </Notice>
       )}
       {isReviewing && <CleanupDialog kind="clock" onClose={() => setReviewing(false)} />}

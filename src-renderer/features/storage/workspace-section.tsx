@@ -37,7 +37,7 @@ export function WorkspaceSection({ usage }: { readonly usage: WorkspaceUsage }):
           {forgotten.map((path) => (
             <li key={path} className="flex items-center justify-between gap-4 p-1 pl-3">
               <PathLabel path={path} />
-              <Button variant="quiet" className="text-xs" onClick={() => setLifting(path)}>
+              <Button variant="link" className="text-xs" onClick={() => setLifting(path)}>
                 {t.lift}
               </Button>
             </li>

@@ -71,7 +71,7 @@ export function Sidebar({ workspaces, workspace, currentSession, buttons }: Side
       </VirtualList>
       <h2 className={`px-4 pt-5 pb-2 ${HEADING}`}>{t.sessions}</h2>
       <SessionList workspace={workspace.id} current={currentSession} />
-      <div className="flex flex-wrap items-center border-t p-2">
+      <div className="flex items-center border-t py-2 pr-1 pl-2">
         <DshStatus />
         <div className="ml-auto flex">
           {buttons}
@@ -119,9 +119,14 @@ function DshStatus({ isBrief = false }: { readonly isBrief?: boolean }): ReactNo
         ? [t.detached, 'bg-line-strong']
         : [t.unpaired, 'bg-warning']
   return (
-    <Button variant="quiet" title={text} className="px-2! text-xs" onClick={() => showPage('settings')}>
+    <Button
+      variant="quiet"
+      title={text}
+      className={`text-xs ${isBrief ? 'w-7' : 'min-w-0 shrink! pr-1! pl-2!'}`}
+      onClick={() => showPage('settings')}
+    >
       <span className={`size-2 shrink-0 rounded-full ${dot}`} />
-      <span className={isBrief ? 'sr-only' : ''}>{text}</span>
+      <span className={isBrief ? 'sr-only' : 'truncate'}>{text}</span>
     </Button>
   )
 }

@@ -20,7 +20,7 @@ export const useStrings = defineStrings(
     missing: 'Missing',
     settings: 'Settings',
     attached: 'DSH connected',
-    detached: 'DSH not connected',
+    detached: 'DSH offline',
     unpaired: 'DSH not paired',
     addFolder: 'Add a folder',
     folderPath: 'Folder path',
@@ -41,8 +41,9 @@ export const useStrings = defineStrings(
     historyGoes: 'Its snapshots, its timeline and its list of forgotten paths are deleted. This cannot be undone.',
     removeConfirm: 'Remove',
     removeAllConfirm: 'Remove and delete history',
-    missingRules: (files: string): string => `Missing: ${files}. The last rules still apply.`,
-    dropRules: 'Confirm removal…',
+    missingRules: (files: string): string =>
+      `Turnback still follows the rules of ${files}, which it can no longer find.`,
+    dropRules: 'Drop the rules…',
     dropRulesTitle: 'Drop the missing ignore rules?',
     dropRulesHelp: (files: string): string =>
       `Whatever only ${files} excluded, secrets included, will be stored from the next snapshot on. To keep it out, restore an earlier snapshot of the file.`,
@@ -89,7 +90,7 @@ export const useStrings = defineStrings(
     removeConfirm: '移除',
     removeAllConfirm: '移除并删除历史记录',
     missingRules: (files) => `${files} 已丢失，原有规则仍然生效。`,
-    dropRules: '确认移除…',
+    dropRules: '放弃规则…',
     dropRulesTitle: '放弃已丢失的忽略规则？',
     dropRulesHelp: (files) =>
       `从下一个快照起，仅由 ${files} 排除的内容（包括密钥）都会被保存。如需继续排除，请从较早的快照恢复该文件。`,
