@@ -78,7 +78,7 @@ export function ShortcutSheet(): ReactNode {
               role="group"
               tabIndex={0}
               aria-label={t.shortcuts}
-              className="grid grid-cols-3 gap-x-6 text-xs lg:gap-x-10 lg:text-sm"
+              className="grid grid-cols-[auto_auto_auto] gap-x-5 text-xs lg:gap-x-10 lg:text-sm"
             >
               {GROUPS.map(([group, shortcuts]) => (
                 <section key={group}>

@@ -7,7 +7,7 @@ export const useStrings = defineStrings(
     signedOut: 'This window is not signed in',
     signedOutHelp: 'An address works once, and a restart of Turnback signs every window out. Run this for a new one:',
     needsRepair: 'The history needs a repair',
-    needsRepairHelp: 'Press Repair above. The files in your workspaces are not touched.',
+    needsRepairHelp: 'Press Repair above. Your own files are not touched.',
     lost: 'The link leads to something that Turnback has no record of.',
     resizeSidebar: 'Resize the sidebar',
     resizeTimeline: 'Resize the timeline',

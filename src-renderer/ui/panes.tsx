@@ -36,6 +36,7 @@ export function ListAndDetail({ bar, list, rows, selected, children }: ListAndDe
       <Panel
         defaultSize={BAR_HEIGHT + rows * ROW_HEIGHT + 2}
         minSize={BAR_HEIGHT + ROW_HEIGHT}
+        groupResizeBehavior="preserve-pixel-size"
         className="flex h-full flex-col"
       >
         <div
