@@ -46,7 +46,11 @@ function LineCounts({ hunks }: { readonly hunks: readonly Hunk[] }): ReactNode {
     hunks.reduce((sum, hunk) => sum + hunk[side].lines.end - hunk[side].lines.start, 0)
   const [added, removed] = [count('after'), count('before')]
   return (
-    <span role="img" aria-label={t.lineCounts(added, removed)} className="flex gap-1.5 px-1.5 text-xs tabular-nums">
+    <span
+      role="img"
+      aria-label={t.lineCounts(added, removed)}
+      className="flex gap-1.5 px-1.5 text-xs tabular-nums @max-lg:sr-only"
+    >
       {added > 0 && <span className="text-added">+{number(added)}</span>}
       {removed > 0 && <span className="text-removed">−{number(removed)}</span>}
     </span>

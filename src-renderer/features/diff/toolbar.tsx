@@ -33,7 +33,7 @@ export function Tools({ children }: { readonly children: ReactNode }): ReactNode
 
 export const Spacer = (): ReactNode => <span className="flex-1" />
 
-export const Divider = (): ReactNode => <span className="mx-1 h-4 border-l" />
+export const Divider = (): ReactNode => <span className="mx-1 h-4 border-l @max-xl:hidden" />
 
 export function Notices({ notices }: { readonly notices: readonly Notice[] }): ReactNode {
   return notices.map(({ text, warning }) => (
