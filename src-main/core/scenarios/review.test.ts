@@ -67,7 +67,7 @@ describe('the starting point', () => {
     await done(project, await read(project, { session: 's' }))
     expect(await listed(project)).toEqual([])
 
-    await turn(project, 's', 3, 'echo 3 > a')
+    await turn(project, 's', 3, 'echo 3 > c')
     expect([await mayMove(3), await mayMove(undefined)]).toEqual([true, true])
     project.sh('echo hand > b')
     expect([await mayMove(3), await mayMove(undefined)]).toEqual([false, false])
@@ -76,6 +76,15 @@ describe('the starting point', () => {
     // From the session's start this is no change, though it is one since the last review.
     await turn(project, 's', 4, 'echo 0 > a')
     expect([await mayMove(4), await mayMove(undefined)]).toEqual([true, false])
+  })
+
+  it('stays where a session took out lines that were reviewed, which its own diff cannot show', async () => {
+    const project = await projectWith('echo start > a')
+    await turn(project, 's', 1, { a: 'start\ncheck\n' })
+    await done(project, await read(project))
+    await turn(project, 's', 2, { a: 'other\nstart\n' })
+    expect((await read(project, { session: 's' })).hasAllNew).toBe(false)
+    expect((await read(project, { session: 's', turn: 2 })).hasAllNew).toBe(true)
   })
 
   it('outlasts clean-up, which may take a state that was only shown', async () => {

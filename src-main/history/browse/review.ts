@@ -64,6 +64,9 @@ async function scopeOfWork(reader: Reader, workspace: number, session: string, t
   }
 }
 
+const pathsOf = (changes: readonly Change[]): Set<string> =>
+  new Set(changes.flatMap(({ path, renamedFrom = path }) => [path, renamedFrom]))
+
 /** Whether a review of some work, which lists `shown` up to the files now, leaves out nothing since the last review. */
 async function hasAllNew(
   comparer: Changes,
@@ -75,8 +78,11 @@ async function hasAllNew(
   const start = await comparer.viewOf(tracker, since.from)
   const earlier = start.seq < from.seq && (await comparer.between(tracker, { ...since, ignored: true }, [start, from]))
   if (earlier && earlier.changes.length > 0) return false
-  const paths = new Set(shown.flatMap(({ path, renamedFrom = path }) => [path, renamedFrom]))
-  return (await comparer.between(tracker, since, [start, now])).changes.every(({ path }) => paths.has(path))
+  // Where part of the work was reviewed, a line that came before that review and went after it is in no hunk.
+  const reviewed = pathsOf(start.seq > from.seq ? (await comparer.between(tracker, since, [from, start])).changes : [])
+  const listed = pathsOf(shown)
+  const { changes } = await comparer.between(tracker, since, [start, now])
+  return [...pathsOf(changes)].every((path) => listed.has(path) && !reviewed.has(path))
 }
 
 export async function readReview(
