@@ -119,6 +119,17 @@ test('a drop is undone in place, a mark lasts until the file changes, and a hand
   await expect(page.getByText('0 of 3 viewed')).toBeVisible({ timeout: 15_000 })
 })
 
+test("the timeline's path filter hides nothing from a review", async ({ page, app, project }) => {
+  await project.turn('Add', { 'a.txt': 'first\n', 'b.txt': 'second\n' })
+  await page.goto(app.address)
+  await page.getByLabel('Filter by path').fill('a.txt')
+  await expect(file(page, 'a.txt')).toBeVisible()
+  await expect(file(page, 'b.txt')).toHaveCount(0)
+  await page.getByText('Review', { exact: true }).click()
+  await expect(page.getByText('0 of 2 viewed')).toBeVisible()
+  await expect(file(page, 'b.txt')).toBeVisible()
+})
+
 test('a long review draws its first files at once, and offers Done only when it has them all', async ({
   page,
   app,

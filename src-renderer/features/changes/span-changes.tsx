@@ -3,6 +3,7 @@ import { FileCheck, FileX } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Span } from '../../../src-main/contract/steps.ts'
 import { routeQuery } from '../../api/queries.ts'
+import { useNavigation } from '../../state/navigation.ts'
 import { EmptyState, ErrorState, LoadingState } from '../../ui/empty-state.tsx'
 import { DiffStream } from '../stream/diff-stream.tsx'
 import type { StreamSlots } from '../stream/props.ts'
@@ -41,6 +42,7 @@ function FoldedChanges({ live, hasLosses, empty, ...stream }: SpanChangesProps):
     ...routeQuery('changes', isOpen ? { ...request, ignored: true } : null, { live }),
     placeholderData: keepPreviousData,
   })
+  const pathFilter = useNavigation((navigation) => navigation.pathFilter)
   const drops = useDrops(workspace, span.from, stream.session)
   if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <LoadingState />
   if (whole.error) return <ErrorState error={whole.error} onRetry={() => void whole.refetch()} />
@@ -55,6 +57,7 @@ function FoldedChanges({ live, hasLosses, empty, ...stream }: SpanChangesProps):
       {...stream}
       changes={(isOpen && whole.data?.changes) || data.changes}
       hasIgnored={data.ignored !== undefined}
+      pathFilter={pathFilter}
       {...drops}
       empty={isOpen && !whole.data ? <LoadingState /> : (empty ?? nothing)}
       footer={

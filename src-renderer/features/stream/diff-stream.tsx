@@ -15,7 +15,6 @@ import type { Change } from '../../../src-main/contract/files.ts'
 import { pathMatcher } from '../../../src-main/contract/path-matcher.ts'
 import type { Span } from '../../../src-main/contract/steps.ts'
 import { useRoute } from '../../api/queries.ts'
-import { useNavigation } from '../../state/navigation.ts'
 import { useViewpoint } from '../../state/timeline.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
@@ -63,6 +62,8 @@ interface DiffStreamProps extends StreamSlots, Drops {
   readonly changes: readonly Change[]
   /** More changes are on their way. */
   readonly isPartial?: boolean
+  /** A filter from outside, which holds as well as the tree's own. */
+  readonly pathFilter?: string
   /** The session that the labels call "this" one. */
   readonly session?: string | undefined
   /** Whether ignored data changed, listed or not. */
@@ -97,7 +98,7 @@ export function DiffStream(props: DiffStreamProps): ReactNode {
 
   const place = useRoute('workspaces/list', {}).data?.workspaces.find(({ id }) => id === workspace)
   const folder = place?.path ?? ''
-  const pathFilter = useNavigation((navigation) => navigation.pathFilter)
+  const { pathFilter = '' } = props
   const [filter, setFilter] = useState('')
   const matches = useMemo(() => {
     const [outer, inner] = [pathMatcher(pathFilter, folder), pathMatcher(filter, folder)]
