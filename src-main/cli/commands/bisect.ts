@@ -36,6 +36,10 @@ export function addBisectCommand(program: Command, context: Context): void {
     .action(async (good: string, bad: string, options: { run: string; timeout: number; ignored?: true }) => {
       const { bisect } = await import('../../history/bisect/bisect.ts')
       const { Leases } = await import('../../history/bisect/leases.ts')
+      // Read first, so that a failure here cannot cost the result of a long search.
+      const { sessions } = await context.withOwner((owner) =>
+        owner.call('timeline', { workspace: context.workspace() }),
+      )
       const stop = new AbortController()
       for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort())
       // It runs here and not in the app, so it has the user's environment, and DSH can use the store between runs.
@@ -52,9 +56,6 @@ export function addBisectCommand(program: Command, context: Context): void {
         signal: stop.signal,
         onProgress: (progress) => tell(describeProgress(progress)),
       })
-      const { sessions } = await context.withOwner((owner) =>
-        owner.call('timeline', { workspace: context.workspace() }),
-      )
       context.report(result, () => describeResult(result, sessions))
     })
 }
