@@ -52,11 +52,15 @@ it('shows a file with a byte order mark and CRLF like a clean one', () => {
   expect(drawn(unifiedPane(compare('\ufeffx = 1\r\ny\r\n', '\ufeffx = 2\r\ny\r\n')))).toEqual(
     drawn(unifiedPane(compare('x = 1\ny\n', 'x = 2\ny\n'))),
   )
+  expect(drawn(unifiedPane(compare('let old\r\nend', 'let a\r\n\r\nc\r\nend')))).toEqual(
+    drawn(unifiedPane(compare('let old\nend', 'let a\n\nc\nend'))),
+  )
   expect(drawn(plainPane('\ufeffa\r\nb\r\n'))).toEqual([' a', ' b'])
 })
 
 it('shows invisible characters where they are the change', () => {
   expect(drawn(unifiedPane(compare('\ufeffab\n', 'ab\r\n')))).toEqual(['-[\ufeff]ab', '+ab[\r]'])
+  expect(drawn(unifiedPane(compare('ab', 'ab\r')))).toEqual(['-ab', '+ab[\r]'])
   expect(drawn(unifiedPane(compare('ab\n', 'ab')))).toEqual(['-ab', '+ab∅'])
 })
 

@@ -44,12 +44,19 @@ function linesOf(text: string): string[] {
 }
 
 /** A carriage return or byte order mark shows only where it is what changed. */
-function displayed(line: string, isFirst: boolean, words: readonly Range[]): Pick<Row, 'text' | 'words'> {
+function displayed(
+  line: string,
+  isFirst: boolean,
+  words: readonly Range[],
+  isAllCrlf = false,
+): Pick<Row, 'text' | 'words'> {
   const start = isFirst && line.startsWith(BOM) && words[0]?.start !== 0 ? 1 : 0
-  const end = line.length - (line.endsWith('\r') && words.at(-1)?.end !== line.length ? 1 : 0)
+  const end = line.length - (line.endsWith('\r') && (isAllCrlf || words.at(-1)?.end !== line.length) ? 1 : 0)
   const text = line.slice(start, end)
-  if (words.length === 0) return { text }
-  return { text, words: words.map((word) => ({ start: word.start - start, end: word.end - start })) }
+  const shown = words.flatMap((word) =>
+    word.start < end ? { start: word.start - start, end: Math.min(word.end, end) - start } : [],
+  )
+  return shown.length === 0 ? { text } : { text, words: shown }
 }
 
 /** Cuts a hunk's word changes at line ends. */
@@ -74,6 +81,8 @@ export function unifiedPane(diff: TextDiff): Pane {
   const lines = { before: linesOf(diff.before.text), after: linesOf(diff.after.text) }
   const isOpenEnded = (side: Side): boolean => diff[side].text !== '' && !diff[side].text.endsWith('\n')
   const endsDiffer = isOpenEnded('before') !== isOpenEnded('after') && lines.before.length * lines.after.length > 0
+  // A change that spans lines takes in their endings, though none of them has changed.
+  const isAllCrlf = [diff.before, diff.after].every(({ text }) => !/(?<!\r)\n|\r$/.test(text))
   const rows: Row[] = []
   const next = { before: 0, after: 0 }
 
@@ -88,7 +97,11 @@ export function unifiedPane(diff: TextDiff): Pane {
     const changed = lines[side].slice(hunk[side].lines.start, hunk[side].lines.end)
     wordsByLine(hunk, side, changed).forEach((words, at) => {
       const number = ++next[side]
-      const row: Row = { ...displayed(changed[at]!, number === 1, words), [side]: number, order: rows.length }
+      const row: Row = {
+        ...displayed(changed[at]!, number === 1, words, isAllCrlf),
+        [side]: number,
+        order: rows.length,
+      }
       rows.push(endsDiffer && number === lines[side].length && isOpenEnded(side) ? { ...row, unterminated: true } : row)
     })
   }
