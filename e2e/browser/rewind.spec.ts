@@ -154,7 +154,7 @@ test.describe('after a turn that wrecked the project', () => {
     const dialog = await openRewind(page, app)
     await page.route('**/v1/plans/apply', (route) => route.fetch().then(() => route.abort()), { times: 1 })
     await dialog.getByRole('button', { name: 'Restore files' }).click()
-    await expect(dialog.getByRole('alert').filter({ hasText: 'not answering' })).toBeVisible()
+    await expect(dialog.getByRole('alert').filter({ hasText: 'may have done this already' })).toBeVisible()
     await dialog.getByRole('button', { name: 'Restore files' }).click()
     await expect(dialog).toBeHidden()
     await expect(timelineRow(page, 'What it replaced is saved')).toHaveCount(1)

@@ -28,7 +28,7 @@ function Entry({ t, flow, entry }: Omit<Props, 'host'> & { readonly entry: Inter
           key={action}
           look="outline"
           aria-describedby={`tb-interrupted-${id}`}
-          onClick={() => void flow.preview({ restore: id, action })}
+          onClick={() => void flow.preview({ restore: id, action, kind })}
         >
           {t(`recover.${action}`)}…
         </Button>

@@ -14,7 +14,9 @@ test.each([
   ['Turn 7 is reverted in part', revert, { outcome: 'partly' }],
   ['Turn 7 is reverted in part', revert, { skipped: [{ path: 'b', reason: 'shared' }] }],
   ['Undone', { session: 's', undo: 'x', isFilesOnly: true }, {}],
-  ['The restore is still unfinished', { restore: 'x', action: 'rollback' }, { outcome: 'partly' }],
+  ['The restore is still unfinished', { restore: 'x', action: 'rollback', kind: 'restore' }, { outcome: 'partly' }],
+  ['The rewind is rolled back', { restore: 'x', action: 'rollback', kind: 'rewind' }, {}],
+  ['The restore is finished', { session: 's', snapshot: 'x' }, {}],
   ['Finished, with problems', { session: 's', turn: 2 }, { outcome: 'partly', restored: [], open: {} }],
 ])('"%s" heads the result of %o with %o', (title, target, result) => {
   expect(resultTitle(t, target, { ...wrote, ...result })).toBe(title)

@@ -8,7 +8,10 @@ export const hasChangedFiles = ({ restored, deleted }: RestoreResult): boolean =
 /** What DSH's dialog calls a finished write. */
 export function resultTitle(t: Translate, target: Target, result: RestoreResult): string {
   const { outcome, open, skipped } = result
-  if (isRecovery(target)) return t(outcome === 'partly' ? 'recover.unfinished' : `recover.${target.action}.done`)
+  if (isRecovery(target)) {
+    const what = t(`kind.${target.kind}`)
+    return t(outcome === 'partly' ? 'recover.unfinished' : `recover.${target.action}.done`, { what })
+  }
   if (outcome !== 'done' && !open && !hasChangedFiles(result)) return t('done.nothing')
   if ('revert' in target) {
     const isWhole = outcome === 'done' && !skipped.some(({ reason }) => reason === 'left-out' || reason === 'shared')
@@ -16,5 +19,7 @@ export function resultTitle(t: Translate, target: Target, result: RestoreResult)
   }
   if (outcome === 'partly') return t('done.partly')
   if ('undo' in target) return t('undo.done')
-  return open && 'turn' in target ? t('done.title', { turn: target.turn }) : t('recover.finish.done')
+  return open && 'turn' in target
+    ? t('done.title', { turn: target.turn })
+    : t('recover.finish.done', { what: t('kind.restore') })
 }

@@ -1,3 +1,4 @@
+import type { RestoreKind } from '../../src-main/contract/restores.ts'
 import { isWithin } from '../../src-main/contract/paths.ts'
 import { hasNews } from '../../src-main/contract/plan-rows.ts'
 import type { Plan, Reach } from '../../src-main/contract/plan.ts'
@@ -16,15 +17,20 @@ interface TurnTarget {
   readonly snapshot?: string
 }
 
+interface RecoveryTarget extends Recovery {
+  /** What was interrupted. */
+  readonly kind: RestoreKind
+}
+
 export type Target =
   | TurnTarget
-  | Recovery
+  | RecoveryTarget
   /** `revert` is the turn to take back. */
   | { readonly session: string; readonly revert: number }
   | { readonly session: string; readonly snapshot: string }
   | { readonly session: string; readonly undo: string; readonly isFilesOnly?: true }
 
-export const isRecovery = (target: Target): target is Recovery => 'restore' in target
+export const isRecovery = (target: Target): target is RecoveryTarget => 'restore' in target
 
 /** What the user has chosen. It is kept when the plan is made again. */
 export interface Choices {
@@ -205,6 +211,6 @@ export class RewindFlow {
     const begun = (reply.ok ? reply.value : []).find(
       ({ rewound }) => rewound?.session === target.session && rewound.turn === target.turn,
     )
-    return begun ? { restore: begun.id, action: 'finish' } : target
+    return begun ? { restore: begun.id, action: 'finish', kind: begun.kind } : target
   }
 }

@@ -11,7 +11,7 @@ export function UndoBar({ t, host, flow, sessionId: session }: Controls & Sessio
   const reply = useReply(host, 'rewound', session)
   const [dismissed, setDismissed] = useState<string>()
   if (!reply?.ok || !reply.value?.rewound) return null
-  const { id, rewound, outcome } = reply.value
+  const { id, kind, rewound, outcome } = reply.value
   const { turn, step } = rewound
   // It cannot be dismissed, since the files may be half restored.
   if (outcome === 'unfinished') {
@@ -20,7 +20,7 @@ export function UndoBar({ t, host, flow, sessionId: session }: Controls & Sessio
         <WarningIcon />
         <span>{t('bar.unfinished', { turn })}</span>
         {(['rollback', 'finish'] as const).map((action) => (
-          <Button key={action} onClick={() => void flow.preview({ restore: id, action })}>
+          <Button key={action} onClick={() => void flow.preview({ restore: id, action, kind })}>
             {t(`recover.${action}`)}…
           </Button>
         ))}

@@ -73,5 +73,7 @@ interface Explanation {
 
 export function useExplanation(error: unknown): Explanation {
   const { code, message } = refusalOf(error)
-  return useLanguage() === 'zh' ? { text: ZH[code], detail: message } : { text: message }
+  if (useLanguage() === 'en') return { text: message }
+  // An app that cannot be reached has given no particulars.
+  return { text: ZH[code], detail: code === 'app-unreachable' ? undefined : message }
 }

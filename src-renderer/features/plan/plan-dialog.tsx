@@ -42,7 +42,7 @@ export function PlanDialog(): ReactNode {
   const dropped = 'plan' in stage ? droppedIn(stage.plan) : undefined
   const { title, help } =
     request.kind === 'recover'
-      ? t.recovery[request.action]
+      ? { title: t.recovery[request.action].title(request.interrupted), help: t.recovery[request.action].help }
       : request.kind === 'rewind'
         ? { title: step ? t.rewindStepTitle(request.turn, step) : t.rewindTitle(request.turn), help: prompt }
         : request.kind === 'revert'

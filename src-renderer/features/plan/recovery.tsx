@@ -18,7 +18,10 @@ export function RecoveryOffers(): ReactNode {
       action={
         <div className="flex gap-2">
           {(['rollback', 'finish'] as const).map((action) => (
-            <Button key={action} onClick={() => openPlan({ kind: 'recover', workspace, restore, action })}>
+            <Button
+              key={action}
+              onClick={() => openPlan({ kind: 'recover', workspace, restore, action, interrupted: kind })}
+            >
               {t.recovery[action].offer}
             </Button>
           ))}

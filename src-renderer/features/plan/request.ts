@@ -1,3 +1,4 @@
+import type { RestoreKind } from '../../../src-main/contract/restores.ts'
 import { sessionHolding, type Viewer } from '../../../src-main/contract/authors.ts'
 import { NOW, type TimelineRow, type Turn } from '../../../src-main/contract/history.ts'
 import type { Plan } from '../../../src-main/contract/plan.ts'
@@ -20,7 +21,7 @@ export type PlanRequest =
   | { readonly kind: 'rewind'; readonly session: string; readonly turn: number; readonly step?: number }
   | { readonly kind: 'restore'; readonly workspace: string; readonly snapshot: string; readonly paths?: string[] }
   | ({ readonly kind: 'hunk' } & Input<'plans/hunk'>)
-  | ({ readonly kind: 'recover' } & Input<'plans/recover'>)
+  | ({ readonly kind: 'recover'; readonly interrupted: RestoreKind } & Input<'plans/recover'>)
   | { readonly kind: 'undo'; readonly workspace: string; readonly restore: string }
   | RevertRequest
 

@@ -2,6 +2,8 @@ import type { RestoreKind } from '../../../src-main/contract/restores.ts'
 import type { Effect, Mark } from '../../../src-main/contract/selection.ts'
 import { defineStrings, plural } from '../../i18n/language.ts'
 
+const CHINESE_KINDS = { restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }
+
 export const useStrings = defineStrings(
   {
     rewindTitle: (turn: number): string => `Rewind to before turn ${turn}`,
@@ -32,13 +34,13 @@ export const useStrings = defineStrings(
     recovery: {
       finish: {
         offer: 'Finish…',
-        title: 'Finish the interrupted restore',
+        title: (kind: RestoreKind): string => `Finish the interrupted ${kind}`,
         help: 'Does what is left of it. Edits made to these files since are saved in a rescue snapshot first.',
         confirm: 'Finish',
       },
       rollback: {
         offer: 'Roll back…',
-        title: 'Roll back the interrupted restore',
+        title: (kind: RestoreKind): string => `Roll back the interrupted ${kind}`,
         help: 'Puts its files back as they were before it. Edits made to them since are saved in a rescue snapshot first.',
         confirm: 'Roll back',
       },
@@ -53,6 +55,7 @@ export const useStrings = defineStrings(
     nothingPossible: 'This turn is unprotected, and its conversation can be rewound only while DSH is connected.',
     stale: 'Files changed after the preview, so nothing was written. This is a new preview.',
     expired: 'The preview had expired, so nothing was written. This is a new one.',
+    unanswered: 'Turnback is not answering, and may have done this already. Confirming again will not do it twice.',
     changedPaths: (paths: string, more: number): string => `Changed: ${paths}${more > 0 ? ` and ${more} more` : ''}`,
     leaveOut: 'Leave these out',
     leftOut: 'Left out',
@@ -148,8 +151,7 @@ export const useStrings = defineStrings(
       },
       confirm: '丢弃改动',
     },
-    interrupted: (kind, folder) =>
-      `${folder} 中的一次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[kind]}被中断`,
+    interrupted: (kind, folder) => `${folder} 中的一次${CHINESE_KINDS[kind]}被中断`,
     interruptedHelp: (time, paths) =>
       paths === 0
         ? `开始于 ${time}，不涉及任何文件。`
@@ -157,14 +159,14 @@ export const useStrings = defineStrings(
     recovery: {
       finish: {
         offer: '继续完成…',
-        title: '完成中断的恢复',
+        title: (kind) => `完成中断的${CHINESE_KINDS[kind]}`,
         help: '完成剩余部分。此后对这些文件的改动会先存入救援快照。',
         confirm: '继续完成',
       },
       rollback: {
         offer: '回滚…',
-        title: '回滚中断的恢复',
-        help: '文件将回到恢复开始之前的状态。此后对它们的改动会先存入救援快照。',
+        title: (kind) => `回滚中断的${CHINESE_KINDS[kind]}`,
+        help: '文件将回到该操作开始之前的状态。此后对它们的改动会先存入救援快照。',
         confirm: '回滚',
       },
     },
@@ -178,6 +180,7 @@ export const useStrings = defineStrings(
     nothingPossible: '这一轮未受保护，且只有在 DSH 连接时才能回退对话。',
     stale: '预览之后文件又有改动，因此没有写入任何内容。这是新的预览。',
     expired: '预览已过期，因此没有写入任何内容。这是新的预览。',
+    unanswered: 'Turnback 没有响应，此操作可能已经完成。再次确认不会重复执行。',
     changedPaths: (paths, more) => `有改动：${paths}${more > 0 ? `，另有 ${more} 个` : ''}`,
     leaveOut: '跳过这些路径',
     leftOut: '已跳过',
