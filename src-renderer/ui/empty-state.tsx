@@ -13,7 +13,7 @@ interface EmptyStateProps {
 
 export function EmptyState({ icon: Icon, title, action, children }: EmptyStateProps): ReactNode {
   return (
-    <div className="flex h-full flex-1 flex-col items-center justify-center gap-1 p-8 text-center">
+    <div className="flex h-full flex-1 flex-col items-center justify-center-safe gap-1 overflow-y-auto px-8 py-3 text-center">
       <Icon size={28} strokeWidth={1.5} className="mb-2 text-muted" />
       <p className="max-w-md font-semibold wrap-anywhere">{title}</p>
       {children && <div className="max-w-sm wrap-anywhere text-muted">{children}</div>}

@@ -22,13 +22,13 @@ export function Notice({ tone = 'info', banner = false, action, children }: Noti
   return (
     <div
       role={tone === 'warning' || tone === 'danger' ? 'alert' : 'status'}
-      className={`flex shrink-0 items-start gap-2 px-3 py-2 ${box} ${banner ? 'border-b' : 'rounded-lg'}`}
+      className={`flex shrink-0 flex-wrap items-center gap-x-3 gap-y-2 px-3 py-2 ${box} ${banner ? 'border-b' : 'rounded-lg'}`}
     >
-      <Icon size={15} className={`mt-0.5 ${icon}`} />
-      <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-2">
-        <div className="min-w-0 flex-1 basis-64 wrap-anywhere">{children}</div>
-        {action}
+      <div className="flex min-w-0 flex-1 basis-70 items-start gap-2">
+        <Icon size={15} className={`mt-0.5 ${icon}`} />
+        <div className="min-w-0 flex-1 wrap-anywhere">{children}</div>
       </div>
+      {action}
     </div>
   )
 }
