@@ -9,8 +9,6 @@ export interface Format {
   readonly clock: (time: number) => string
   /** Today, yesterday, or the weekday and date. */
   readonly day: (time: number) => string
-  /** Chinese puts no space between them. */
-  readonly sentences: (...sentences: readonly string[]) => string
 }
 
 const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB']
@@ -24,7 +22,7 @@ function onFirstUse<T>(make: () => T): () => T {
   return () => (made ??= make())
 }
 
-function formatFor(locale: string, recentDays: readonly string[], space: string): Format {
+function formatFor(locale: string, recentDays: readonly string[]): Format {
   const number = onFirstUse(() => new Intl.NumberFormat(locale, { maximumFractionDigits: 1 }))
   const clock = onFirstUse(() => new Intl.DateTimeFormat(locale, { timeStyle: 'short' }))
   const day = onFirstUse(
@@ -47,11 +45,10 @@ function formatFor(locale: string, recentDays: readonly string[], space: string)
     fullTime: (time) => full().format(time),
     clock: (time) => clock().format(time),
     day: (time) => recentDays[dayOf(Date.now()) - dayOf(time)] ?? weekday().format(time),
-    sentences: (...sentences) => sentences.filter(Boolean).join(space),
   }
 }
 
 export const useFormat = defineStrings(
-  formatFor(LOCALES.en, ['Today', 'Yesterday'], ' '),
-  formatFor(LOCALES.zh, ['今天', '昨天'], ''),
+  formatFor(LOCALES.en, ['Today', 'Yesterday']),
+  formatFor(LOCALES.zh, ['今天', '昨天']),
 )

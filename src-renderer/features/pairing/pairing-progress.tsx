@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
+import { joinSentences } from '../../../src-main/contract/words/plan.ts'
 import { useRoute } from '../../api/queries.ts'
-import { useFormat } from '../../i18n/format.ts'
 import { Button } from '../../ui/button.tsx'
 import { Copyable } from '../../ui/copyable.tsx'
 import { ErrorNotice, Notice } from '../../ui/notice.tsx'
@@ -16,7 +16,6 @@ interface ProgressProps {
 /** How far one DSH is paired, and what the user still has to do. */
 export function PairingProgress({ dshHome, namesHome, isAttached, onDesktopQuit }: ProgressProps): ReactNode {
   const t = useStrings()
-  const { sentences } = useFormat()
   // A step taken in DSH or in a terminal sends no event.
   const { data, error } = useRoute('pairings/steps', { dshHome }, { live: true })
   if (!data) return <ErrorNotice error={error} />
@@ -25,8 +24,8 @@ export function PairingProgress({ dshHome, namesHome, isAttached, onDesktopQuit 
   return (
     <>
       {namesHome && <p className="font-medium wrap-anywhere">{dshHome}</p>}
-      {isAttached && <Notice tone="success">{sentences(t.attached, t.reload)}</Notice>}
-      {!isAttached && isDone && <Notice>{sentences(t.paired, t.restart)}</Notice>}
+      {isAttached && <Notice tone="success">{joinSentences([t.attached, t.reload])}</Notice>}
+      {!isAttached && isDone && <Notice>{joinSentences([t.paired, t.restart])}</Notice>}
       {!isDone && <Notice tone="warning">{installedIn.length > 0 ? t.partlyPaired : t.notPaired}</Notice>}
       {!isDone && (
         <ol aria-label={t.steps} className="flex list-decimal flex-col gap-2.5 pl-6 wrap-anywhere">

@@ -8,6 +8,7 @@ import {
   notesOnCleaned,
   notesOnCleanup,
 } from '../../../src-main/contract/words/cleanup.ts'
+import { joinSentences } from '../../../src-main/contract/words/plan.ts'
 import { call } from '../../api/client.ts'
 import { outdateStorage } from '../../api/outdate.ts'
 import { useRoute, useWork } from '../../api/queries.ts'
@@ -54,22 +55,22 @@ export function CleanupDialog({ kind, onClose }: CleanupDialogProps): ReactNode 
         <ErrorNotice error={apply.error} />
         {result ? (
           <Notice tone="success">
-            {format.sentences(
+            {joinSentences([
               t.cleaned(result.removedSnapshots, format.bytes(result.freedBytes), format.bytes(result.bytesOnDisk)),
               ...notesOnCleaned(language, result),
-            )}
+            ])}
           </Notice>
         ) : preview ? (
           <>
             {preview.clockJump && kind !== 'orphans' && (
               <Notice tone="warning">
-                {format.sentences(
+                {joinSentences([
                   CLEANUP_WORDS[language].clockJumped(
                     format.fullTime(preview.clockJump.from),
                     format.fullTime(preview.clockJump.to),
                   ),
                   kind === 'clock' ? t.checkClock(format.fullTime(preview.madeAt)) : CLEANUP_WORDS[language].heldBack,
-                )}
+                ])}
               </Notice>
             )}
             {isOfOrphans(preview) && <GoneSessions {...preview} />}
@@ -166,7 +167,7 @@ function Removals(preview: CleanupPreview): ReactNode {
     <>
       <div>
         <p className="font-medium">{snapshots.length === 0 ? t.removesNone : t.removes(snapshots.length)}</p>
-        <p>{format.sentences(bytes > 0 ? t.frees(format.bytes(bytes)) : '', ...notesOnCleanup(language, preview))}</p>
+        <p>{joinSentences([bytes > 0 ? t.frees(format.bytes(bytes)) : '', ...notesOnCleanup(language, preview)])}</p>
       </div>
       <NamedList
         label={t.toRemove}

@@ -2,6 +2,7 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Repair } from '../../../src-main/contract/repair.ts'
 import { hasLoss, REPAIR_WORDS, wordRepair } from '../../../src-main/contract/words/repair.ts'
+import { joinSentences } from '../../../src-main/contract/words/plan.ts'
 import { useAction, useRoute } from '../../api/queries.ts'
 import { useFormat } from '../../i18n/format.ts'
 import { useLanguage } from '../../i18n/language.ts'
@@ -58,7 +59,7 @@ export function RepairReport({ repair, banner = false, action }: RepairReportPro
   return (
     <Notice banner={banner} tone={hasLoss(repair) ? 'warning' : repair.cause ? 'info' : 'success'} action={action}>
       <p className="font-medium">{cause}</p>
-      <p>{format.sentences(...rest)}</p>
+      <p>{joinSentences(rest)}</p>
     </Notice>
   )
 }

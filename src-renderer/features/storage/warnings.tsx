@@ -1,6 +1,7 @@
 import { HardDrive, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { CLEANUP_WORDS } from '../../../src-main/contract/words/cleanup.ts'
+import { joinSentences } from '../../../src-main/contract/words/plan.ts'
 import { createKept } from '../../api/preferences.ts'
 import { useRoute } from '../../api/queries.ts'
 import { useFormat } from '../../i18n/format.ts'
@@ -55,10 +56,10 @@ export function StorageWarnings(): ReactNode {
             </div>
           }
         >
-          {format.sentences(
+          {joinSentences([
             words.clockJumped(format.fullTime(clockJump.from), format.fullTime(clockJump.to)),
             words.heldBack,
-          )}
+          ])}
         </Notice>
       )}
       {isReviewing && <CleanupDialog kind="clock" onClose={() => setReviewing(false)} />}
