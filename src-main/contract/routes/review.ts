@@ -1,10 +1,22 @@
 import { z } from 'zod'
-import { ENCODING_CHOICES } from '../diff.ts'
+import { ENCODING_CHOICES, MAX_DIFFS_AT_ONCE } from '../diff.ts'
 import { NOW } from '../history.ts'
 import type { Credit, Review } from '../review.ts'
 import { hash, workspace } from './history.ts'
 import { range } from './plans.ts'
 import { id, path, returns } from './route.ts'
+
+const hunksOfFile = z.object({
+  workspace,
+  snapshot: id,
+  to: id.default(NOW),
+  path,
+  renamedFrom: path.optional(),
+  after: hash.nullable(),
+  /** The hunks' bytes in the content `after`. */
+  ranges: z.array(range),
+  encoding: z.enum(ENCODING_CHOICES).default('auto'),
+})
 
 /** Only the owner says what was seen, or an agent could pass its own changes off as reviewed. */
 export const reviewRoutes = {
@@ -31,20 +43,11 @@ export const reviewRoutes = {
   /** The next review starts at the files as `review/read` gave them with `shown`. What came later stays to be reviewed. */
   'review/done': returns<null>()('owner', z.object({ workspace, shown: z.int().min(0) })),
   /**
-   * Who wrote each of `ranges`, the hunks' bytes in the content `after`, since `snapshot`. The latest comes first.
+   * Who wrote each of a file's `ranges` since `snapshot`. The latest comes first.
    * Lines that cannot be traced, as in a deleted file, are put down to all who changed the file up to `to`.
    */
-  'review/authors': returns<{ hunks: Credit[][] }>()(
+  'review/authors': returns<{ files: { hunks: Credit[][] }[] }>()(
     'token',
-    z.object({
-      workspace,
-      snapshot: id,
-      to: id.default(NOW),
-      path,
-      renamedFrom: path.optional(),
-      after: hash.nullable(),
-      ranges: z.array(range),
-      encoding: z.enum(ENCODING_CHOICES).default('auto'),
-    }),
+    z.object({ files: z.array(hunksOfFile).max(MAX_DIFFS_AT_ONCE) }),
   ),
 }

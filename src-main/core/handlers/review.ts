@@ -25,9 +25,14 @@ export function reviewHandlers(engine: Engine, changes: Changes): Handlers<keyof
 
     'review/done': (input) => finishReview(engine, input),
 
-    async 'review/authors'({ workspace, ...places }) {
-      const { id } = await workspaces.get(workspace)
-      return { hunks: await creditsOfHunks(engine, id, places) }
+    async 'review/authors'({ files: asked }) {
+      const files = []
+      // One at a time, so that a diff that the reader waits for never queues behind them all.
+      for (const { workspace, ...places } of asked) {
+        const { id } = await workspaces.get(workspace)
+        files.push({ hunks: await creditsOfHunks(engine, id, places) })
+      }
+      return { files }
     },
   }
 }

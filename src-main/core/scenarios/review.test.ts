@@ -27,6 +27,9 @@ async function hunksOf(project, path, { encoding, beforeEncoding, ...scope } = {
   return hunks.map(({ before, after }) => ({ ...file, beforeBytes: before.bytes, afterBytes: after.bytes }))
 }
 
+const creditsOf = async (project, ...files) =>
+  (await project.call('review/authors', { files })).files.map(({ hunks }) => hunks)
+
 async function applyUnasked(project, plan) {
   expect(plan.isRoutine).toBe(true)
   const result = await project.apply(plan)
@@ -166,7 +169,7 @@ it('shows a session or a turn without the files of others, and names who wrote e
 
   const all = await hunksOf(project, 'a')
   await turn(project, 's', 3, 'mv a moved')
-  const { hunks } = await project.call('review/authors', {
+  const [hunks] = await creditsOf(project, {
     ...all[0],
     path: 'moved',
     renamedFrom: 'a',
@@ -184,12 +187,29 @@ it('is unsure who wrote a hunk where turns overlapped, or where several changed 
   await turn(project, 's', 2, 'rm gone alone')
   async function credits(path) {
     const [hunk] = await hunksOf(project, path)
-    const [found] = (await project.call('review/authors', { ...hunk, ranges: [hunk.afterBytes] })).hunks
+    const [[found]] = await creditsOf(project, { ...hunk, ranges: [hunk.afterBytes] })
     return found.map(({ kind, session, isSure }) => `${isSure ? '' : 'perhaps '}${session ?? kind}`)
   }
   expect((await credits('shared')).sort()).toEqual(['perhaps other', 'perhaps s'])
   expect(await credits('gone')).toEqual(['perhaps s', 'perhaps outside'])
   expect(await credits('alone')).toEqual(['s'])
+})
+
+it('names the authors of several files at once, and only guesses for one with a damaged version', async () => {
+  const project = await projectWith('echo a > a; echo b > b')
+  await project.snap()
+  const pack = join(project.dataFolder, 'store/packs/00000001.pack')
+  const start = fs.statSync(pack).size
+  await turn(project, 's', 1, 'echo lost >> a')
+  fs.writeFileSync(pack, fs.readFileSync(pack).fill(0, start))
+  await project.restart()
+  await turn(project, 's', 2, 'echo kept >> a; echo also >> b')
+  const hunks = [...(await hunksOf(project, 'a')), ...(await hunksOf(project, 'b'))]
+  const by = (turn, isSure) => ({ kind: 'turn', session: 's', turn, isSure })
+  expect(await creditsOf(project, ...hunks.map((hunk) => ({ ...hunk, ranges: [hunk.afterBytes] })))).toEqual([
+    [[by(2, false), by(1, false)]],
+    [[by(2, true)]],
+  ])
 })
 
 it.each([

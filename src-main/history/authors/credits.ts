@@ -1,6 +1,7 @@
 // Whom the review names beside a hunk, and how sure that is.
 import { isOwnWork } from '../../contract/authors.ts'
 import { NOW } from '../../contract/history.ts'
+import { Refused } from '../../contract/refusal.ts'
 import type { Credit } from '../../contract/review.ts'
 import type { Parsed } from '../../contract/routes/index.ts'
 import { type Author, turnId, turnsOfAuthor } from '../../contract/steps.ts'
@@ -33,14 +34,20 @@ function creditsOf(authors: readonly Author[]): Credit[] {
   return credits.size > 0 ? [...credits.values()] : [{ kind: authors.length > 0 ? 'restore' : 'unknown' }]
 }
 
+/** A version that cannot be read ends the trace of its own file alone. */
+function untraced(error: unknown): undefined {
+  if (!(error instanceof Refused)) throw error
+}
+
 export async function creditsOfHunks(
   engine: Engine,
   workspace: number,
-  { snapshot, to, after, ...places }: Omit<Parsed<'review/authors'>, 'workspace'>,
+  { snapshot, to, after, ...places }: Omit<Parsed<'review/authors'>['files'][number], 'workspace'>,
 ): Promise<Credit[][]> {
   const { db } = engine
   const { seq: from } = await getSnapshot(db, workspace, snapshot)
-  const traced = after === null ? undefined : await authorsOfHunks(engine, workspace, { ...places, after, from })
+  const traced =
+    after === null ? undefined : await authorsOfHunks(engine, workspace, { ...places, after, from }).catch(untraced)
   if (traced) return traced.map(creditsOf)
 
   const end = to === NOW ? await findScan(db, workspace) : await getSnapshot(db, workspace, to)

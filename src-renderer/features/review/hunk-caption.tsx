@@ -1,11 +1,13 @@
 import { useQuery } from '@tanstack/react-query'
 import { MessageSquare, PenLine } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { MAX_DIFFS_AT_ONCE } from '../../../src-main/contract/diff.ts'
 import type { Turn } from '../../../src-main/contract/history.ts'
 import type { Credit } from '../../../src-main/contract/review.ts'
+import type { Input } from '../../../src-main/contract/routes/index.ts'
 import { type Span, turnId } from '../../../src-main/contract/steps.ts'
 import { call } from '../../api/client.ts'
-import { GATHER_MS } from '../stream/line-counts.tsx'
+import { gathered } from '../../api/gather.ts'
 import type { ShownHunk } from '../stream/props.ts'
 import { useStrings } from './strings.ts'
 
@@ -17,7 +19,12 @@ interface HunkCaptionProps {
   readonly turns: ReadonlyMap<string, Turn>
 }
 
-/** One request serves all the hunks of a file, and none is sent for a file that only scrolls past. */
+const authorsOf = gathered(
+  async (files: Input<'review/authors'>['files']) => (await call('review/authors', { files })).files,
+  MAX_DIFFS_AT_ONCE,
+)
+
+/** One question serves all the hunks of a file. */
 function useCredits({ workspace, span, target }: HunkCaptionProps): readonly Credit[] | undefined {
   const { change, diff, hunk, encoding, ignoreWhitespace } = target
   const { path, renamedFrom } = change
@@ -25,11 +32,7 @@ function useCredits({ workspace, span, target }: HunkCaptionProps): readonly Cre
   const file = { workspace, snapshot: span.from, to: span.to, path, renamedFrom, after, encoding }
   const { data, isError } = useQuery({
     queryKey: ['review/authors', file, diff.before.encoding, ignoreWhitespace],
-    queryFn: async ({ signal }) => {
-      await new Promise((resolve) => setTimeout(resolve, GATHER_MS))
-      signal.throwIfAborted()
-      return call('review/authors', { ...file, ranges: diff.hunks.map((each) => each.after.bytes) }, { signal })
-    },
+    queryFn: ({ signal }) => authorsOf({ ...file, ranges: diff.hunks.map((each) => each.after.bytes) }, signal),
   })
   if (data === undefined && !isError) return undefined
   return data?.hunks[diff.hunks.indexOf(hunk)] ?? [{ kind: 'unknown' }]
