@@ -53,10 +53,10 @@ function displayed(
   const start = isFirst && line.startsWith(BOM) && words[0]?.start !== 0 ? 1 : 0
   const end = line.length - (line.endsWith('\r') && (isAllCrlf || words.at(-1)?.end !== line.length) ? 1 : 0)
   const text = line.slice(start, end)
-  const shown = words.flatMap((word) =>
-    word.start < end ? { start: word.start - start, end: Math.min(word.end, end) - start } : [],
-  )
-  return shown.length === 0 ? { text } : { text, words: shown }
+  const shown = words
+    .filter((word) => word.start < end)
+    .map((word) => ({ start: word.start - start, end: Math.min(word.end, end) - start }))
+  return { text, words: shown.length > 0 ? shown : undefined }
 }
 
 /** Cuts a hunk's word changes at line ends. */
@@ -97,11 +97,9 @@ export function unifiedPane(diff: TextDiff): Pane {
     const changed = lines[side].slice(hunk[side].lines.start, hunk[side].lines.end)
     wordsByLine(hunk, side, changed).forEach((words, at) => {
       const number = ++next[side]
-      const row: Row = {
-        ...displayed(changed[at]!, number === 1, words, isAllCrlf),
-        [side]: number,
-        order: rows.length,
-      }
+      const { text, words: shown } = displayed(changed[at]!, number === 1, words, isAllCrlf)
+      const [before, after] = side === 'before' ? [number, undefined] : [undefined, number]
+      const row: Row = { text, before, after, order: rows.length, words: shown }
       rows.push(endsDiffer && number === lines[side].length && isOpenEnded(side) ? { ...row, unterminated: true } : row)
     })
   }
