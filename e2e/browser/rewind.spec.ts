@@ -155,6 +155,9 @@ test.describe('after a turn that wrecked the project', () => {
     await page.route('**/v1/plans/apply', (route) => route.fetch().then(() => route.abort()), { times: 1 })
     await dialog.getByRole('button', { name: 'Restore files' }).click()
     await expect(dialog.getByRole('alert').filter({ hasText: 'may have done this already' })).toBeVisible()
+    // The write may have happened, so a tick could no longer keep a file.
+    const tick = dialog.locator('input[type=checkbox]:checked').first()
+    await expect(tick.uncheck({ force: true })).rejects.toThrow('did not change its state')
     await dialog.getByRole('button', { name: 'Restore files' }).click()
     await expect(dialog).toBeHidden()
     await expect(timelineRow(page, 'What it replaced is saved')).toHaveCount(1)

@@ -230,7 +230,8 @@ test('two DSH processes share a folder, and a repeated confirmation rewinds once
     { times: 1 },
   )
   await chat.confirm()
-  await expect(chat.dialog.getByRole('alert')).toContainText(['lost its connection'])
+  await expect(chat.dialog.getByRole('alert')).toContainText(['may have done this already'])
+  await expect(chat.dialog.getByRole('checkbox').first()).toBeDisabled()
   expect(machine.tree()).toEqual({ 'a.txt': 'one\n', 'b.txt': 'keep\n' })
   machine.write({ 'a.txt': 'typed since\n' })
   await chat.confirm()

@@ -1,4 +1,5 @@
 import { type ReactElement, useEffect, useState } from 'react'
+import { shownKindOf } from '../../src-main/contract/restores.ts'
 import type { Interrupted } from '../../src-main/contract/storage.ts'
 import type { PageReply } from '../host/page-contract.ts'
 import type { SlotProps } from './dsh.ts'
@@ -14,7 +15,8 @@ interface Props extends SlotProps {
 }
 
 function Entry({ t, flow, entry }: Omit<Props, 'host'> & { readonly entry: Interrupted }): ReactElement {
-  const { id, kind, rewound, time, paths, workspacePath } = entry
+  const { id, rewound, time, paths, workspacePath } = entry
+  const kind = shownKindOf(entry)
   const when = new Date(time).toLocaleString(t('locale'), { dateStyle: 'medium', timeStyle: 'short' })
   return (
     <li className="tb-interrupted">

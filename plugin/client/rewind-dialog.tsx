@@ -15,6 +15,7 @@ import {
   type Controls,
   forecastFor,
   isRecovery,
+  isUnanswered,
   type Preview,
   promptToSend,
   type RewindState,
@@ -102,9 +103,11 @@ function Body(props: OpenProps): ReactElement {
   const isStopping = forecast.stopsAgents
   const conflicts = forecast.conflicts.map(({ path }) => path)
   return (
-    <>
+    <fieldset className="tb-contents" disabled={isUnanswered(state)}>
       <PromptBox {...props} state={state} />
-      {problem && !(isStopping && problem.code === 'agent-working') && <Notice>{describeProblem(t, problem)}</Notice>}
+      {problem && !(isStopping && problem.code === 'agent-working') && (
+        <Notice>{isUnanswered(state) ? t('unanswered') : describeProblem(t, problem)}</Notice>
+      )}
       {isStopping && <Notice>{t('stop.about')}</Notice>}
       {'turn' in target && !target.snapshot && <Gap {...props} {...target} />}
       {'session' in target && (
@@ -122,7 +125,7 @@ function Body(props: OpenProps): ReactElement {
       {(forecast.withFiles || isRecovery(target)) && (
         <PlanView t={t} preview={state} onChange={(ticks) => flow.choose({ ticks })} />
       )}
-    </>
+    </fieldset>
   )
 }
 

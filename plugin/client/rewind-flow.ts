@@ -76,6 +76,9 @@ export function forecastFor(preview: Preview): Forecast {
   return forecasts.get(preview)!
 }
 
+/** A confirmation that got no answer may have been applied. Only the same plan, with the same choices, is safe to send again. */
+export const isUnanswered = ({ problem }: Preview): boolean => problem?.code === 'dsh-unreachable'
+
 export const promptToSend = (preview: Preview): string | undefined =>
   forecastFor(preview).branches ? preview.edit?.text : undefined
 
@@ -154,8 +157,8 @@ export class RewindFlow {
     })
     if (!reply.ok) {
       const problem = reply.refusal
-      // The rewind may have happened. Confirming the same plan again fetches its result and writes nothing twice.
-      if (problem.code === 'dsh-unreachable') return this.state.set({ ...state, problem })
+      const failed = { ...state, problem }
+      if (isUnanswered(failed)) return this.state.set(failed)
       const next = problem.code === 'cut-short' ? await this.#remainderOf(target) : target
       // What is left of a rewind holds only what was chosen, and marks nothing as the session's.
       return this.preview(
@@ -189,9 +192,7 @@ export class RewindFlow {
   #followReconnection(): void {
     const state = this.state.get()
     if (state?.stage === 'refused') void this.preview(state.target, state)
-    // A confirmation that got no answer may have been applied, and only the same plan is safe to send again.
-    else if (state?.stage === 'preview' && state.problem?.code !== 'dsh-unreachable')
-      void this.preview(state.target, state, state.problem)
+    else if (state?.stage === 'preview' && !isUnanswered(state)) void this.preview(state.target, state, state.problem)
   }
 
   #plan(target: Target): Promise<PageReply<Plan>> {

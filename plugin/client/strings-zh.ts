@@ -170,6 +170,7 @@ export const zh: Dictionary = {
   'problem.privacy-denied': '请在“系统设置 › 隐私与安全性”中允许访问此文件夹：{message}',
   'problem.missing-folder': '找不到工作区文件夹：{message}',
   'problem.bad-code': '这不是配对码。配对码以“TB-”开头。',
+  unanswered: '此页面与 DSH 的连接已断开，此操作可能已经完成。再次确认不会重复执行。',
   'problem.dsh-unreachable': '此页面与 DSH 的连接已断开，请在 DSH 恢复后重试。',
   'problem.other': '操作未完成：{message}',
 

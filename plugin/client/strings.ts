@@ -182,6 +182,8 @@ export const en = {
   'problem.privacy-denied': '{message}',
   'problem.missing-folder': '{message}',
   'problem.bad-code': 'That is not a pairing code. A code starts with “TB-”.',
+  unanswered:
+    'This page lost its connection to DSH, which may have done this already. Confirming again will not do it twice.',
   'problem.dsh-unreachable': 'This page lost its connection to DSH. Try again once DSH is back.',
   'problem.other': '{message}',
 

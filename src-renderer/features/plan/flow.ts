@@ -19,6 +19,10 @@ export type Stage =
   | { readonly name: 'applying'; readonly plan: Plan; readonly stopping: boolean }
   | { readonly name: 'result'; readonly plan: Plan; readonly result: RestoreResult }
 
+/** A confirmation that got no answer may have been applied. Only the same plan, with the same choices, is safe to send again. */
+export const isUnanswered = (stage: Stage): boolean =>
+  stage.name === 'preview' && refusalOf(stage.setback).code === 'app-unreachable'
+
 export interface Flow {
   readonly request: PlanRequest
   readonly stage: Stage
@@ -110,9 +114,9 @@ export function applyOrAsk(request: PlanRequest, onWritten: (result: RestoreResu
       if (hasWritten(result)) onWritten(result)
       if (result.outcome !== 'done') show({ name: 'result', plan, result })
     } catch (setback) {
-      show({ name: 'preview', plan, setback }, asking)
-      // With no answer it may have been applied, and only the same plan can tell.
-      if (refusalOf(setback).code !== 'app-unreachable') await preview(request, setback)
+      const stage: Stage = { name: 'preview', plan, setback }
+      show(stage, asking)
+      if (!isUnanswered(stage)) await preview(request, setback)
     }
   }
   return (unasked = unasked.then(attempt).catch((error: unknown) => show({ name: 'refused', error })))
@@ -137,9 +141,8 @@ export async function apply(flow: Flow, plan: Plan, forecast: Forecast): Promise
       retries,
     })
   } catch (setback) {
-    // With no answer it may have been applied. Sending the same plan again is safe; a new one could branch twice.
-    if (refusalOf(setback).code === 'app-unreachable') return updateFlow({ stage: { name: 'preview', plan, setback } })
-    return preview(request, setback)
+    const stage: Stage = { name: 'preview', plan, setback }
+    return isUnanswered(stage) ? updateFlow({ stage }) : preview(request, setback)
   }
   if (hasWritten(result)) flow.onWritten?.(result)
   if (result.open && useNavigation.getState().session !== null) showSession(result.open.session)

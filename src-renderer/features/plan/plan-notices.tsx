@@ -137,7 +137,6 @@ function Setback({ error, ticks }: { readonly error: unknown; readonly ticks: Ti
   const t = useStrings()
   const { code, paths = [] } = refusalOf(error)
   if (code === 'plan-expired') return <Notice tone="warning">{t.expired}</Notice>
-  if (code === 'app-unreachable') return <Notice tone="danger">{t.unanswered}</Notice>
   // The new preview says so itself.
   if (code === 'other-project') return null
   if (code !== 'plan-stale') return <ErrorNotice error={error} />

@@ -7,8 +7,9 @@ import { usePlanWords } from '../../i18n/reasons.ts'
 import { Button } from '../../ui/button.tsx'
 import { DialogFooter } from '../../ui/dialog.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
+import { Notice } from '../../ui/notice.tsx'
 import { ProgressBar } from '../../ui/progress-bar.tsx'
-import { apply, closeFlow, type Flow, type Stage, stop } from './flow.ts'
+import { apply, closeFlow, type Flow, isUnanswered, type Stage, stop } from './flow.ts'
 import { PlanFiles } from './plan-files.tsx'
 import { PlanNotices } from './plan-notices.tsx'
 import { PromptEditor } from './prompt-editor.tsx'
@@ -42,10 +43,16 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
     }[action]
   const stopFirst = t.stopFirst[recovery ? 'recover' : prompt === undefined ? action : 'send']
   const isOutdated = stage.name === 'preview' && stage.isOutdated
+  const isFixed = stage.name === 'applying' || isUnanswered(stage)
 
   return (
     <>
-      <div inert={stage.name === 'applying'} className="flex min-h-0 flex-1 flex-col inert:opacity-60">
+      {isUnanswered(stage) && (
+        <Notice banner tone="danger">
+          {t.unanswered}
+        </Notice>
+      )}
+      <div inert={isFixed} className="flex min-h-0 flex-1 flex-col inert:opacity-60">
         {/* Where the notices would leave the files no room, both scroll. */}
         <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
           {plan.kind === 'rewind' && <ScopeChoice available={plan.reaches} scope={scope} />}
@@ -53,7 +60,7 @@ export function PlanPreview({ flow, stage }: PlanPreviewProps): ReactNode {
             plan={plan}
             ticks={flow.ticks}
             forecast={forecast}
-            setback={stage.name === 'preview' ? stage.setback : undefined}
+            setback={isFixed ? undefined : stage.setback}
           />
           {withFiles ? (
             <PlanFiles plan={plan} ticks={flow.ticks} />

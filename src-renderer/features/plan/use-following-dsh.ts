@@ -1,7 +1,6 @@
 import { useEffect, useRef } from 'react'
-import { refusalOf } from '../../api/client.ts'
 import { useRoute } from '../../api/queries.ts'
-import { type Flow, preview, refresh } from './flow.ts'
+import { type Flow, isUnanswered, preview, refresh } from './flow.ts'
 
 /** What a plan can do for the conversation depends on which DSH is there, so it is made again when one comes or goes. */
 export function useFollowingDsh(flow: Flow | null): void {
@@ -17,7 +16,6 @@ export function useFollowingDsh(flow: Flow | null): void {
     if (!flow || !hasChanged) return
     const { stage, request } = flow
     if (stage.name === 'refused') void preview(request)
-    // A confirmation that got no answer may have been applied, and only the same plan is safe to send again.
-    else if (stage.name === 'preview' && refusalOf(stage.setback).code !== 'app-unreachable') void refresh(flow, stage)
+    else if (stage.name === 'preview' && !isUnanswered(stage)) void refresh(flow, stage)
   }, [attached, flow])
 }
