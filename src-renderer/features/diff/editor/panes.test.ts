@@ -55,6 +55,9 @@ it('shows a file with a byte order mark and CRLF like a clean one', () => {
   expect(drawn(unifiedPane(compare('let old\r\nend', 'let a\r\n\r\nc\r\nend')))).toEqual(
     drawn(unifiedPane(compare('let old\nend', 'let a\n\nc\nend'))),
   )
+  expect(drawn(unifiedPane(compare('x\nlet old\r\nend\r\n', 'x\nlet a\r\n\r\nc\r\nend\r\n')))).toEqual(
+    drawn(unifiedPane(compare('x\nlet old\nend\n', 'x\nlet a\n\nc\nend\n'))),
+  )
   expect(drawn(plainPane('\ufeffa\r\nb\r\n'))).toEqual([' a', ' b'])
 })
 

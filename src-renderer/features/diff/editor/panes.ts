@@ -81,8 +81,11 @@ export function unifiedPane(diff: TextDiff): Pane {
   const lines = { before: linesOf(diff.before.text), after: linesOf(diff.after.text) }
   const isOpenEnded = (side: Side): boolean => diff[side].text !== '' && !diff[side].text.endsWith('\n')
   const endsDiffer = isOpenEnded('before') !== isOpenEnded('after') && lines.before.length * lines.after.length > 0
-  // A change that spans lines takes in their endings, though none of them has changed.
-  const isAllCrlf = [diff.before, diff.after].every(({ text }) => !/(?<!\r)\n|\r$/.test(text))
+  const isUnended = (side: Side, number: number): boolean => number === lines[side].length && isOpenEnded(side)
+  const changedIn = (hunk: Hunk, side: Side): string[] =>
+    lines[side].slice(hunk[side].lines.start, hunk[side].lines.end)
+  const hasOnlyCrlf = (hunk: Hunk, side: Side): boolean =>
+    changedIn(hunk, side).every((line, at) => line.endsWith('\r') !== isUnended(side, hunk[side].lines.start + at + 1))
   const rows: Row[] = []
   const next = { before: 0, after: 0 }
 
@@ -94,13 +97,15 @@ export function unifiedPane(diff: TextDiff): Pane {
   }
 
   function addChanged(hunk: Hunk, side: Side): void {
-    const changed = lines[side].slice(hunk[side].lines.start, hunk[side].lines.end)
+    const changed = changedIn(hunk, side)
+    // A change that spans lines takes in their endings, though none of them has changed.
+    const isAllCrlf = hasOnlyCrlf(hunk, 'before') && hasOnlyCrlf(hunk, 'after')
     wordsByLine(hunk, side, changed).forEach((words, at) => {
       const number = ++next[side]
       const { text, words: shown } = displayed(changed[at]!, number === 1, words, isAllCrlf)
       const [before, after] = side === 'before' ? [number, undefined] : [undefined, number]
       const row: Row = { text, before, after, order: rows.length, words: shown }
-      rows.push(endsDiffer && number === lines[side].length && isOpenEnded(side) ? { ...row, unterminated: true } : row)
+      rows.push(endsDiffer && isUnended(side, number) ? { ...row, unterminated: true } : row)
     })
   }
 
