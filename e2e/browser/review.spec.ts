@@ -172,3 +172,18 @@ test('a file whose diff cannot be read does not hide those that were asked for w
   await file(page, 'b.txt').getByRole('button', { name: 'Try again' }).click()
   await expect(page.locator('.diff-added .diff-code')).toContainText(['first', 'lost', 'third'])
 })
+
+test('a file of very many hunks leaves the others their prompts, and a narrow folder leaves a name whole', async ({
+  page,
+  app,
+  project,
+}) => {
+  const table = (edit) => Array.from({ length: 80_000 }, (_, at) => `${at},${at % 2 ? edit : 'same'}\n`).join('')
+  await project.write({ 'i/j/l/index.txt': 'old\n', 'table.csv': table('old') })
+  await project.turn('Renew', { 'i/j/l/index.txt': 'new\n', 'table.csv': table('new') })
+  await openReview(page, app, project)
+  await expect(file(page, 'table.csv')).toContainText('Turn 1: Renew', { timeout: 60_000 })
+  await expect(file(page, 'i/j/l/index.txt')).toContainText('Turn 1: Renew')
+  const name = file(page, 'i/j/l/index.txt').getByText('index.txt', { exact: true })
+  expect(await name.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0)
+})

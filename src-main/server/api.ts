@@ -13,13 +13,15 @@ import { eventStream } from './event-stream.ts'
 import type { Events } from './events.ts'
 
 const MIB = 1024 * 1024
-/** These carry lists of paths or whole prompts. */
+/** These carry lists of paths or hunks, or whole prompts. */
 const BULKY: ReadonlySet<RouteName> = new Set([
   'cards/word',
   'plans/restore',
   'plans/apply',
   'preferences/change',
   'prompts/send',
+  'review/authors',
+  'review/mark',
   'sessions/sync',
   'turns/start',
   'dsh/reply',

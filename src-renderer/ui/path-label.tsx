@@ -11,7 +11,7 @@ export function PathLabel({ path, folder = false }: { readonly path: string; rea
   const isShort = folders.length <= SHORT_FOLDERS
   return (
     <span title={path} className="flex min-w-0">
-      <span className={isShort ? 'shrink-0 text-muted' : 'truncate text-muted'}>{folders}</span>
+      <span className={isShort ? 'shrink-0 text-muted' : 'min-w-[2em] truncate text-muted'}>{folders}</span>
       <span className={isShort ? 'truncate' : 'max-w-[calc(100%-2em)] shrink-0 truncate'}>
         {folder ? `${name}/` : name}
       </span>
