@@ -182,7 +182,7 @@ test('a file of very many hunks leaves the others their prompts, and a narrow fo
   await project.write({ 'i/j/l/index.txt': 'old\n', 'table.csv': table('old') })
   await project.turn('Renew', { 'i/j/l/index.txt': 'new\n', 'table.csv': table('new') })
   await openReview(page, app, project)
-  await expect(file(page, 'table.csv')).toContainText('Turn 1: Renew', { timeout: 60_000 })
+  await expect(file(page, 'table.csv')).toContainText('Turn 1: Renew')
   await expect(file(page, 'i/j/l/index.txt')).toContainText('Turn 1: Renew')
   const name = file(page, 'i/j/l/index.txt').getByText('index.txt', { exact: true })
   expect(await name.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0)

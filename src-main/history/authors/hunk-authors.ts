@@ -13,10 +13,10 @@ import { authorOfPath, stretchesBetween } from './stretches.ts'
 function traceBack(range: Range, hunks: readonly Hunk[]): { range: Range; isTouched: boolean } {
   let { start, end } = range
   let isTouched = false
-  for (const {
-    before: { bytes: was },
-    after: { bytes: is },
-  } of hunks) {
+  // Of the hunks that end before the range, only the last says how far it has moved.
+  const passed = countWhile(hunks, ({ after }) => after.bytes.end < range.start)
+  for (let at = Math.max(passed - 1, 0); at < hunks.length; at++) {
+    const [was, is] = [hunks[at]!.before.bytes, hunks[at]!.after.bytes]
     if (is.start > range.end) break
     end = was.end + Math.max(range.end - is.end, 0)
     if (is.end < range.start) start = was.end + range.start - is.end
