@@ -9,6 +9,7 @@ import { delimiter, join, resolve } from 'node:path'
 const NODE_VERSION = '22.22'
 const PREREQUISITES = {
   wine: "Debian's packages wine and wine64",
+  setarch: "Debian's package util-linux",
   'x86_64-w64-mingw32-g++-posix': "Debian's package g++-mingw-w64-x86-64-posix",
   micromamba: 'it, since it fetches Node for Windows from conda-forge',
 }
@@ -52,10 +53,13 @@ export async function run(command, args, options) {
   return stdout
 }
 
-export const wine = (...args) => run('wine', args, { env: wineEnv })
+// Debian's Wine reserves no addresses. Placed at random, its heap takes one that Windows needs in 1 of 1,000 starts.
+const AT_FIXED_ADDRESSES = ['--addr-no-randomize', 'wine']
+
+export const wine = (...args) => run('setarch', [...AT_FIXED_ADDRESSES, ...args], { env: wineEnv })
 
 export const startNode = (args, { cwd, env } = {}) =>
-  start('wine', [join(nodeFolder, 'node.exe'), ...args], { cwd, env: { ...wineEnv, ...env } })
+  start('setarch', [...AT_FIXED_ADDRESSES, join(nodeFolder, 'node.exe'), ...args], { cwd, env: { ...wineEnv, ...env } })
 
 /** Has `make` fill `folder`, unless it has done so to the end before, for the same `inputs`. */
 export async function provide(folder, inputs, make) {
