@@ -96,10 +96,8 @@ export function unifiedPane(diff: TextDiff): Pane {
     }
   }
 
-  function addChanged(hunk: Hunk, side: Side): void {
+  function addChanged(hunk: Hunk, side: Side, isAllCrlf: boolean): void {
     const changed = changedIn(hunk, side)
-    // A change that spans lines takes in their endings, though none of them has changed.
-    const isAllCrlf = hasOnlyCrlf(hunk, 'before') && hasOnlyCrlf(hunk, 'after')
     wordsByLine(hunk, side, changed).forEach((words, at) => {
       const number = ++next[side]
       const { text, words: shown } = displayed(changed[at]!, number === 1, words, isAllCrlf)
@@ -112,8 +110,10 @@ export function unifiedPane(diff: TextDiff): Pane {
   const hunks = diff.hunks.map((hunk) => {
     addUnchanged(hunk.after.lines.start)
     const start = rows.length
-    addChanged(hunk, 'before')
-    addChanged(hunk, 'after')
+    // A change that spans lines takes in their endings, though none of them has changed.
+    const isAllCrlf = hasOnlyCrlf(hunk, 'before') && hasOnlyCrlf(hunk, 'after')
+    addChanged(hunk, 'before', isAllCrlf)
+    addChanged(hunk, 'after', isAllCrlf)
     return { start, end: rows.length }
   })
   addUnchanged(lines.after.length)
