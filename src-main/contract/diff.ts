@@ -80,3 +80,5 @@ export type FileDiff =
 export const MAX_DIFFS_AT_ONCE = 32
 /** The most content that they may have between them, unless there is only one. */
 export const MAX_BYTES_DIFFED_AT_ONCE = 128 * 1024
+/** How many files' lines one request may count. */
+export const MAX_COUNTS_AT_ONCE = 200

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { ENCODING_CHOICES, type FileDiff, MAX_DIFFS_AT_ONCE } from '../diff.ts'
+import { ENCODING_CHOICES, type FileDiff, MAX_COUNTS_AT_ONCE, MAX_DIFFS_AT_ONCE } from '../diff.ts'
 import type { Change, ChangeTotals, LineCounts, UnprotectedPath } from '../files.ts'
 import type { Snapshot, Timeline, Workspace, WorkspaceStatus } from '../history.ts'
 import { absolutePath, folderPath, id, nothing, path, returns } from './route.ts'
@@ -79,7 +79,7 @@ export const historyRoutes = {
   /** The lines added and removed between each pair of contents. None for what is not text. */
   'diff/counts': returns<{ counts: LineCounts[] }>()(
     'token',
-    z.object({ pairs: z.array(z.object({ before: hash.nullable(), after: hash.nullable() })).max(200) }),
+    z.object({ pairs: z.array(z.object({ before: hash.nullable(), after: hash.nullable() })).max(MAX_COUNTS_AT_ONCE) }),
   ),
   diff: returns<FileDiff>()('token', contentPair),
   /** As `diff`, for each of `pairs`. */

@@ -1,5 +1,6 @@
 import { skipToken, useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
+import { MAX_COUNTS_AT_ONCE } from '../../../src-main/contract/diff.ts'
 import type { Change } from '../../../src-main/contract/files.ts'
 import type { Input } from '../../../src-main/contract/routes/index.ts'
 import { call } from '../../api/client.ts'
@@ -11,7 +12,7 @@ import { hasContent } from './items.ts'
 
 const countsOf = gathered(
   async (pairs: Input<'diff/counts'>['pairs']) => (await call('diff/counts', { pairs })).counts,
-  200,
+  MAX_COUNTS_AT_ONCE,
 )
 
 /** The lines that a change added and removed. The files in view share one request. */
