@@ -1,6 +1,6 @@
 import type { RestoreResult } from '../../src-main/contract/plan.ts'
 import { isRecovery, type Target } from './rewind-flow.ts'
-import type { Translate } from './strings.ts'
+import { planWords, type Translate } from './strings.ts'
 
 /** A write in which every path failed has the outcome `partly`, and has changed nothing either. */
 export const hasChangedFiles = ({ restored, deleted }: RestoreResult): boolean => restored.length + deleted.length > 0
@@ -9,7 +9,7 @@ export const hasChangedFiles = ({ restored, deleted }: RestoreResult): boolean =
 export function resultTitle(t: Translate, target: Target, result: RestoreResult): string {
   const { outcome, open, skipped } = result
   if (isRecovery(target)) {
-    const what = t(`kind.${target.kind}`)
+    const what = planWords(t).kinds[target.kind]
     return t(outcome === 'partly' ? 'recover.unfinished' : `recover.${target.action}.done`, { what })
   }
   if (outcome !== 'done' && !open && !hasChangedFiles(result)) return t('done.nothing')
@@ -21,5 +21,5 @@ export function resultTitle(t: Translate, target: Target, result: RestoreResult)
   if ('undo' in target) return t('undo.done')
   return open && 'turn' in target
     ? t('done.title', { turn: target.turn })
-    : t('recover.finish.done', { what: t('kind.restore') })
+    : t('recover.finish.done', { what: planWords(t).kinds.restore })
 }

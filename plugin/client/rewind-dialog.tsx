@@ -31,7 +31,7 @@ interface OpenProps extends Controls {
 function titleOf(t: Translate, state: RewindState): string {
   const { target } = state
   if (state.stage === 'done') return resultTitle(t, target, state.result)
-  if (isRecovery(target)) return t(`recover.${target.action}.title`, { what: t(`kind.${target.kind}`) })
+  if (isRecovery(target)) return t(`recover.${target.action}.title`, { what: planWords(t).kinds[target.kind] })
   if ('revert' in target) return t('revert.title', { turn: target.revert })
   if ('undo' in target) return t(target.isFilesOnly ? 'undo.action' : 'undo')
   return 'turn' in target

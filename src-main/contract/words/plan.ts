@@ -3,7 +3,7 @@
 import type { AuthorLabel } from '../authors.ts'
 import type { UnknownReason } from '../files.ts'
 import type { Amounts, FailureReason, Reach, SkippedPath, Tally } from '../plan.ts'
-import { type RestoreRecord, shownKindOf } from '../restores.ts'
+import { type RestoreKind, type RestoreRecord, shownKindOf } from '../restores.ts'
 import type { Effect, Mark, PlanCounts, Warning } from '../selection.ts'
 import { counted } from './amounts.ts'
 import { CHINESE_ROWS, ENGLISH_ROWS, type RowWords } from './plan-rows.ts'
@@ -27,6 +27,7 @@ export interface PlanWords {
   readonly shortMarks: Readonly<Partial<Record<Mark, string>>>
   readonly effects: Readonly<Record<Effect, string>>
   readonly reaches: Readonly<Record<Reach, string>>
+  readonly kinds: Readonly<Record<RestoreKind, string>>
   readonly onlySession: string
   readonly replace: string
   readonly agentsStopped: string
@@ -129,6 +130,7 @@ export const ENGLISH: PlanWords = {
   shortMarks: { outside: 'outside' },
   effects: { recreate: 'Bring back', restore: 'Restore', delete: 'Delete' },
   reaches: { both: 'Files and conversation', files: 'Files only', conversation: 'Conversation only' },
+  kinds: { restore: 'restore', rewind: 'rewind', undo: 'undo', revert: 'revert' },
   replace: 'Write over the other project',
   onlySession: 'Only this session’s changes',
   agentsStopped: 'The agents and background jobs in this folder have already been stopped.',
@@ -136,7 +138,7 @@ export const ENGLISH: PlanWords = {
   undoes: (write, time) =>
     write.isDrop
       ? `This brings back the change that was dropped at ${time}.`
-      : `This takes back the ${shownKindOf(write)} of ${time}.`,
+      : `This takes back the ${ENGLISH.kinds[shownKindOf(write)]} of ${time}.`,
   warnings: {
     'git-head-moved': ({ then, now }) =>
       `Git has moved ${then ? `from ${short(then)} to ${short(now)} since this snapshot` : 'to another commit'}. The files go back, but the repository does not.`,
@@ -265,6 +267,7 @@ const CHINESE: PlanWords = {
   shortMarks: { outside: '工作区外', 'git-ignored': 'Git 忽略' },
   effects: { recreate: '找回', restore: '恢复', delete: '删除' },
   reaches: { both: '文件和对话', files: '仅文件', conversation: '仅对话' },
+  kinds: { restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' },
   replace: '覆盖另一个项目',
   onlySession: '仅本会话的改动',
   agentsStopped: '此文件夹中的智能体和后台任务已被停止。',
@@ -272,7 +275,7 @@ const CHINESE: PlanWords = {
   undoes: (write, time) =>
     write.isDrop
       ? `这会找回 ${time} 丢弃的那处改动。`
-      : `这会撤销 ${time} 的那次${{ restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }[shownKindOf(write)]}。`,
+      : `这会撤销 ${time} 的那次${CHINESE.kinds[shownKindOf(write)]}。`,
   warnings: {
     'git-head-moved': ({ then, now }) =>
       `此快照之后，Git 已从 ${short(then)} 移到 ${short(now)}。文件会恢复，但仓库不会改变。`,

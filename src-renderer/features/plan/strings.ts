@@ -1,8 +1,7 @@
 import type { RestoreKind } from '../../../src-main/contract/restores.ts'
 import type { Effect, Mark } from '../../../src-main/contract/selection.ts'
+import { PLAN_WORDS } from '../../../src-main/contract/words/plan.ts'
 import { defineStrings, plural } from '../../i18n/language.ts'
-
-const CHINESE_KINDS = { restore: '恢复', rewind: '回退', undo: '撤销', revert: '撤回' }
 
 export const useStrings = defineStrings(
   {
@@ -34,13 +33,13 @@ export const useStrings = defineStrings(
     recovery: {
       finish: {
         offer: 'Finish…',
-        title: (kind: RestoreKind): string => `Finish the interrupted ${kind}`,
+        title: (kind: RestoreKind): string => `Finish the interrupted ${PLAN_WORDS.en.kinds[kind]}`,
         help: 'Does what is left of it. Edits made to these files since are saved in a rescue snapshot first.',
         confirm: 'Finish',
       },
       rollback: {
         offer: 'Roll back…',
-        title: (kind: RestoreKind): string => `Roll back the interrupted ${kind}`,
+        title: (kind: RestoreKind): string => `Roll back the interrupted ${PLAN_WORDS.en.kinds[kind]}`,
         help: 'Puts its files back as they were before it. Edits made to them since are saved in a rescue snapshot first.',
         confirm: 'Roll back',
       },
@@ -151,7 +150,7 @@ export const useStrings = defineStrings(
       },
       confirm: '丢弃改动',
     },
-    interrupted: (kind, folder) => `${folder} 中的一次${CHINESE_KINDS[kind]}被中断`,
+    interrupted: (kind, folder) => `${folder} 中的一次${PLAN_WORDS.zh.kinds[kind]}被中断`,
     interruptedHelp: (time, paths) =>
       paths === 0
         ? `开始于 ${time}，不涉及任何文件。`
@@ -159,13 +158,13 @@ export const useStrings = defineStrings(
     recovery: {
       finish: {
         offer: '继续完成…',
-        title: (kind) => `完成中断的${CHINESE_KINDS[kind]}`,
+        title: (kind) => `完成中断的${PLAN_WORDS.zh.kinds[kind]}`,
         help: '完成剩余部分。此后对这些文件的改动会先存入救援快照。',
         confirm: '继续完成',
       },
       rollback: {
         offer: '回滚…',
-        title: (kind) => `回滚中断的${CHINESE_KINDS[kind]}`,
+        title: (kind) => `回滚中断的${PLAN_WORDS.zh.kinds[kind]}`,
         help: '文件将回到该操作开始之前的状态。此后对它们的改动会先存入救援快照。',
         confirm: '回滚',
       },
